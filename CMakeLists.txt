@@ -1,0 +1,60 @@
+cmake_minimum_required(VERSION 3.22)
+project(oncoloom VERSION 0.1.0 DESCRIPTION "Interpretable models for cancer genomics" LANGUAGES C CXX)
+
+option(ONCOLOOM_HTSLIB "Read VCF and BCF through htslib" ON)
+option(ONCOLOOM_TESTS "Build the tests" ON)
+option(ONCOLOOM_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
+find_program(CCACHE ccache)
+if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
+
+include(cmake/dependencies.cmake)
+include(GNUInstallDirs)
+
+# No -march and no -ffast-math: one build serves a mixed cluster, and NaN checks must hold.
+# Options structs are meant to be initialised in part.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers -fno-math-errno
+                    $<$<BOOL:${ONCOLOOM_WERROR}>:-Werror>)
+# A tool starts faster when it loads only the libraries that it calls.
+add_link_options(LINKER:--as-needed)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
+add_library(oncoloom STATIC ${library_sources})
+target_include_directories(oncoloom PUBLIC include PRIVATE src)
+target_compile_features(oncoloom PUBLIC cxx_std_20)
+target_compile_definitions(oncoloom PRIVATE ONCOLOOM_VERSION="${PROJECT_VERSION}" EIGEN_DONT_PARALLELIZE)
+target_link_libraries(oncoloom
+  PUBLIC fmt::fmt
+  PRIVATE Boost::headers CLI11::CLI11 Eigen3::Eigen FastFloat::fast_float OpenMP::OpenMP_CXX ZLIB::ZLIB
+          dnnl hwy::hwy nlohmann_json::nlohmann_json spdlog::spdlog)
+if(ONCOLOOM_HTSLIB)
+  target_link_libraries(oncoloom PRIVATE PkgConfig::htslib)
+  target_compile_definitions(oncoloom PUBLIC ONCOLOOM_HTSLIB)
+endif()
+
+set(oncoloom_tools)
+foreach(tool rinn vnn cevae cae loa)
+  file(GLOB tool_sources CONFIGURE_DEPENDS tools/${tool}/*.cpp)
+  add_executable(oncoloom-${tool} ${tool_sources})
+  target_link_libraries(oncoloom-${tool} PRIVATE oncoloom)
+  set_target_properties(oncoloom-${tool} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  list(APPEND oncoloom_tools oncoloom-${tool})
+endforeach()
+install(TARGETS ${oncoloom_tools})
+
+if(ONCOLOOM_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

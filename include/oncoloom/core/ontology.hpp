@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "oncoloom/core/names.hpp"
+
+namespace oncoloom {
+
+/// A hierarchy as a file lists it.
+struct OntologyLinks {
+  struct Link {
+    std::string term;
+    std::string member;
+  };
+  std::string source;          ///< For messages.
+  std::vector<Link> children;  ///< A term and a term below it.
+  std::vector<Link> genes;     ///< A term and a gene annotated to it.
+};
+
+/// A directed acyclic graph of terms with one root, and a gene somewhere below every term.
+/// Terms are ordered by height and then by name, so children come before parents and the root is last.
+struct Ontology {
+  Names terms;
+  Names genes;                       ///< In name order; each is annotated to some term.
+  std::vector<Indices> children;     ///< For each term, ascending.
+  std::vector<Indices> annotations;  ///< For each term, its own genes, ascending.
+
+  /// Terms with no gene below them are left out. Repeated links count once.
+  /// Throws InputError, naming the terms, for a cycle or several roots.
+  [[nodiscard]] static Ontology build(const OntologyLinks& links);
+};
+
+}  // namespace oncoloom

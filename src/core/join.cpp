@@ -1,0 +1,147 @@
+#include "oncoloom/core/join.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <functional>
+#include <unordered_map>
+
+#include "oncoloom/core/error.hpp"
+
+namespace oncoloom {
+namespace {
+
+using Tables = std::vector<const Labels*>;
+/// What an id is compared by; empty if it cannot take part.
+using KeyOf = std::function<std::string(const std::string&)>;
+
+bool is_alphanumeric(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0; }
+
+/// The rows that share a key in every table. Where ids of one table collide, the first in byte order
+/// stands for them if `collapse` is set, and otherwise none does.
+std::vector<Indices> match(const Tables& tables, const KeyOf& key_of, bool collapse) {
+  std::vector<std::unordered_map<std::string, Index>> rows_by_key(tables.size());
+  for (std::size_t t = 0; t < tables.size(); ++t) {
+    const Names& ids = tables[t]->samples;
+    for (Index row = 0; row < ids.size(); ++row) {
+      std::string key = key_of(ids[row]);
+      if (key.empty()) continue;
+      const auto [entry, added] = rows_by_key[t].emplace(std::move(key), row);
+      if (added) continue;
+      if (!collapse) {
+        entry->second = absent;
+      } else if (ids[row] < ids[entry->second]) {
+        entry->second = row;
+      }
+    }
+  }
+  std::vector<Indices> rows(tables.size());
+  for (const Index first : order_by_name(tables[0]->samples)) {
+    const std::string key = key_of(tables[0]->samples[first]);
+    Indices found;
+    for (const auto& by_key : rows_by_key) {
+      if (const auto entry = by_key.find(key); entry != by_key.end() && entry->second != absent) {
+        found.push_back(entry->second);
+      }
+    }
+    if (found.size() < tables.size() || found[0] != first) continue;
+    for (std::size_t t = 0; t < tables.size(); ++t) rows[t].push_back(found[t]);
+  }
+  return rows;
+}
+
+/// The length of the shortest barcode, or nothing if a table has no barcode.
+std::optional<std::size_t> shared_barcode_length(const Tables& tables) {
+  std::size_t shortest = std::string::npos;
+  for (const Labels* table : tables) {
+    bool any = false;
+    for (const auto& id : table->samples) {
+      if (const auto barcode = Barcode::parse(id)) {
+        any = true;
+        shortest = std::min(shortest, barcode->text.size());
+      }
+    }
+    if (!any) return std::nullopt;
+  }
+  return shortest;
+}
+
+KeyOf barcode_prefix(std::size_t length) {
+  return [length](const std::string& id) {
+    const auto barcode = Barcode::parse(id);
+    if (!barcode) return id;
+    if (length < Barcode::sample_length && barcode->is_normal()) return std::string();
+    return barcode->text.substr(0, length);
+  };
+}
+
+[[noreturn]] void reject_disjoint(const Tables& tables) {
+  std::string examples;
+  for (const Labels* table : tables) {
+    examples +=
+        fmt::format("{}{} has {}", examples.empty() ? "" : "; ", table->source, preview(table->samples));
+  }
+  throw InputError(
+      "the inputs share no sample: " + examples,
+      "samples are matched by id; check the ids, and that no table is read sideways (--samples-in)");
+}
+
+}  // namespace
+
+std::optional<Barcode> Barcode::parse(std::string_view id) {
+  if (id.size() < patient_length || lower_case(id.substr(0, 4)) != "tcga") return std::nullopt;
+  std::string text(id);
+  for (char& c : text) c = is_alphanumeric(c) ? static_cast<char>(std::toupper(c)) : '-';
+  if (text[4] != '-' || text[7] != '-') return std::nullopt;
+  const auto is_digit = [&](std::size_t i) { return text[i] >= '0' && text[i] <= '9'; };
+  const bool has_type = text.size() >= sample_length && text[12] == '-' && is_digit(13) && is_digit(14);
+  if (text.size() > patient_length && !has_type) return std::nullopt;
+  return Barcode{std::move(text)};
+}
+
+std::string syntactic_name(std::string_view id) {
+  std::string name(id);
+  for (char& c : name) {
+    if (!is_alphanumeric(c) && c != '_' && static_cast<unsigned char>(c) < 0x80) c = '.';
+  }
+  const bool starts_well =
+      !id.empty() && (std::isalpha(static_cast<unsigned char>(id[0])) != 0 || id[0] == '.');
+  return starts_well ? name : "X" + name;
+}
+
+Join join_samples(const Tables& tables, Monitor& monitor) {
+  Join join{.rows = match(tables, [](const std::string& id) { return id; }, false)};
+  std::string rule = "id";
+  const auto consider = [&](const KeyOf& key_of, bool collapse, std::string name) {
+    if (std::ranges::any_of(tables,
+                            [&](auto* table) { return table->samples.size() == join.rows[0].size(); })) {
+      return;  // a table is matched whole, so no rule can pair more
+    }
+    if (auto rows = match(tables, key_of, collapse); rows[0].size() > join.rows[0].size()) {
+      join.rows = std::move(rows);
+      rule = std::move(name);
+    }
+  };
+  consider(syntactic_name, false, "id, as R rewrites it");
+  if (const auto length = shared_barcode_length(tables)) {
+    if (*length > Barcode::sample_length) consider(barcode_prefix(*length), true, "TCGA barcode");
+    if (*length >= Barcode::sample_length) {
+      consider(barcode_prefix(Barcode::sample_length), true, "TCGA sample");
+    } else {
+      consider(barcode_prefix(Barcode::patient_length), true, "TCGA patient, tumours only");
+    }
+  }
+  if (join.rows[0].empty()) reject_disjoint(tables);
+
+  join.samples = pick(tables[0]->samples, join.rows[0]);
+  if (tables.size() > 1) monitor.note(fmt::format("{} samples matched by {}", join.samples.size(), rule));
+  for (std::size_t t = 0; t < tables.size(); ++t) {
+    const Names& ids = tables[t]->samples;
+    monitor.dropped(fmt::format("samples of {} without a match of their own", tables[t]->source),
+                    missing_from(ids, pick(ids, join.rows[t])));
+  }
+  return join;
+}
+
+}  // namespace oncoloom

@@ -1,0 +1,94 @@
+#include "oncoloom/core/ontology.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "oncoloom/core/error.hpp"
+
+namespace oncoloom {
+namespace {
+
+using Lists = std::vector<Indices>;
+
+/// For each term, the ascending distinct positions of its members.
+Lists group_members(const std::vector<OntologyLinks::Link>& links, const Names& terms, const Names& members) {
+  const NameIndex term_index(terms);
+  const NameIndex member_index(members);
+  Lists lists(terms.size());
+  for (const auto& link : links) lists[term_index.find(link.term)].push_back(member_index.find(link.member));
+  for (Indices& list : lists) {
+    std::ranges::sort(list);
+    list.erase(std::unique(list.begin(), list.end()), list.end());
+  }
+  return lists;
+}
+
+/// Follows unplaced children, of which every unplaced term has one, until a term recurs.
+[[noreturn]] void reject_cycle(const std::string& source, const Names& terms, const Lists& children,
+                               const Indices& waiting) {
+  const auto unplaced = [&](Index term) { return waiting[term] > 0; };
+  Indices path;
+  Index term = indices_where(terms.size(), unplaced).front();
+  while (std::ranges::find(path, term) == path.end()) {
+    path.push_back(term);
+    term = *std::ranges::find_if(children[term], unplaced);
+  }
+  path.erase(path.begin(), std::ranges::find(path, term));
+  throw InputError(fmt::format("{}: the terms form a cycle: {}", source, preview(pick(terms, path), 10)));
+}
+
+}  // namespace
+
+Ontology Ontology::build(const OntologyLinks& links) {
+  Ontology ontology;
+  Names terms;
+  for (const auto& link : links.children) terms.insert(terms.end(), {link.term, link.member});
+  for (const auto& link : links.genes) {
+    terms.push_back(link.term);
+    ontology.genes.push_back(link.member);
+  }
+  if (ontology.genes.empty()) throw InputError(links.source + ": no term has a gene");
+  terms = distinct(std::move(terms));
+  ontology.genes = distinct(std::move(ontology.genes));
+  const Lists children = group_members(links.children, terms, terms);
+  Lists annotations = group_members(links.genes, terms, ontology.genes);
+
+  Lists parents(terms.size());
+  Indices waiting(terms.size());  // children not yet placed
+  for (Index term = 0; term < terms.size(); ++term) {
+    waiting[term] = static_cast<Index>(children[term].size());
+    for (const Index child : children[term]) parents[child].push_back(term);
+  }
+  Indices position(terms.size(), absent);
+  Indices level = indices_where(terms.size(), [&](Index term) { return waiting[term] == 0; });
+  Names roots;
+  while (!level.empty()) {
+    Indices above;
+    for (const Index term : level) {
+      for (const Index parent : parents[term]) {
+        if (--waiting[parent] == 0) above.push_back(parent);
+      }
+      Indices below = pick(position, children[term]);
+      std::erase(below, absent);
+      if (below.empty() && annotations[term].empty()) continue;
+      std::ranges::sort(below);
+      position[term] = static_cast<Index>(ontology.terms.size());
+      ontology.terms.push_back(terms[term]);
+      ontology.children.push_back(std::move(below));
+      ontology.annotations.push_back(std::move(annotations[term]));
+      if (parents[term].empty()) roots.push_back(terms[term]);
+    }
+    std::ranges::sort(above);
+    level = std::move(above);
+  }
+  if (std::ranges::max(waiting) > 0) reject_cycle(links.source, terms, children, waiting);
+  if (roots.size() > 1) {
+    throw InputError(
+        fmt::format("{}: {} terms have no parent: {}", links.source, roots.size(), preview(roots, 10)),
+        "the hierarchy needs one root; add a term above these");
+  }
+  return ontology;
+}
+
+}  // namespace oncoloom

@@ -1,0 +1,32 @@
+#include "oncoloom/stats/inference.hpp"
+
+#include <algorithm>
+#include <boost/math/distributions/students_t.hpp>
+#include <cmath>
+
+#include "oncoloom/core/matrix.hpp"
+
+namespace oncoloom::stats {
+
+double t_two_sided(double t, double degrees_of_freedom) {
+  if (std::isnan(t)) return not_available;
+  return 2 * boost::math::cdf(boost::math::students_t(degrees_of_freedom), -std::abs(t));
+}
+
+double t_critical(double alpha, double degrees_of_freedom) {
+  return -boost::math::quantile(boost::math::students_t(degrees_of_freedom), alpha / 2);
+}
+
+std::vector<double> benjamini_hochberg(std::span<const double> p) {
+  Indices order = indices_where(p.size(), [&](Index i) { return !std::isnan(p[i]); });
+  std::ranges::sort(order, {}, [&](Index i) { return p[i]; });
+  std::vector<double> q(p.size(), not_available);
+  double least = 1;
+  for (std::size_t rank = order.size(); rank > 0; --rank) {
+    const Index i = order[rank - 1];
+    q[i] = least = std::min(least, p[i] * static_cast<double>(order.size()) / static_cast<double>(rank));
+  }
+  return q;
+}
+
+}  // namespace oncoloom::stats

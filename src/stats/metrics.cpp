@@ -1,0 +1,63 @@
+#include "oncoloom/stats/metrics.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <numeric>
+
+#include "oncoloom/core/matrix.hpp"
+
+namespace oncoloom::stats {
+namespace {
+
+double centred_product(std::span<const double> x, std::span<const double> y) {
+  const double x_mean = mean(x);
+  const double y_mean = mean(y);
+  double sum = 0;
+  for (std::size_t i = 0; i < x.size(); ++i) sum += (x[i] - x_mean) * (y[i] - y_mean);
+  return sum;
+}
+
+bool is_constant(std::span<const double> values) {
+  return std::ranges::adjacent_find(values, std::not_equal_to()) == values.end();
+}
+
+}  // namespace
+
+double mean(std::span<const double> values) {
+  return values.empty() ? not_available
+                        : std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
+}
+
+double standard_deviation(std::span<const double> values) {
+  if (values.size() < 2) return not_available;
+  return std::sqrt(centred_product(values, values) / static_cast<double>(values.size() - 1));
+}
+
+double pearson(std::span<const double> x, std::span<const double> y) {
+  if (is_constant(x) || is_constant(y)) return not_available;
+  return centred_product(x, y) / std::sqrt(centred_product(x, x) * centred_product(y, y));
+}
+
+Ranking rank_scores(std::span<Scored> items) {
+  std::ranges::sort(items, std::greater(), &Scored::score);
+  double positives = 0;
+  double negatives = 0;
+  Ranking sums;
+  for (std::size_t i = 0; i < items.size();) {
+    double tied_positives = 0;
+    double tied_negatives = 0;
+    const float score = items[i].score;
+    do {
+      ++(items[i].positive ? tied_positives : tied_negatives);
+    } while (++i < items.size() && items[i].score == score);
+    sums.auroc += tied_negatives * (positives + tied_positives / 2);
+    positives += tied_positives;
+    negatives += tied_negatives;
+    sums.aupr += tied_positives * positives / (positives + negatives);
+  }
+  if (positives == 0 || negatives == 0) return {not_available, not_available};
+  return {sums.auroc / (positives * negatives), sums.aupr / positives};
+}
+
+}  // namespace oncoloom::stats
