@@ -1,0 +1,78 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "oncoloom/core/archive.hpp"
+#include "oncoloom/io/source.hpp"
+#include "oncoloom/io/tables.hpp"
+#include "oncoloom/io/tsv.hpp"
+#include "oncoloom/run/scheduler.hpp"
+
+namespace oncoloom::nn {
+struct History;
+}
+
+namespace oncoloom::cli {
+
+class Console;
+struct Command;
+struct Invocation;
+
+inline constexpr const char* model_file = "model.safetensors";
+
+/// A running command's inputs, scheduler and outputs.
+class Context {
+ public:
+  using Rows = std::function<void(io::TsvWriter&)>;
+
+  /// Opens the inputs and checks the outputs, so that a bad path fails before any work.
+  Context(const Command& command, const Invocation& invocation, Console& console);
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+  ~Context();
+
+  [[nodiscard]] Monitor& monitor() const;
+  [[nodiscard]] bool has(const std::string& flag) const;
+  [[nodiscard]] const io::Source& input(const std::string& flag) const;
+  /// Opens a further input, which run.json lists under `role`. Call it before scheduler().
+  const io::Source& open(const std::string& role, const std::string& path);
+  /// These read a flag's file; the hints gain what --samples-in says.
+  template <class T>
+  [[nodiscard]] Table<T> read_table(const std::string& flag, io::Hints hints = {}) const {
+    return io::read_table<T>(input(flag), with_flag(std::move(hints)), monitor());
+  }
+  [[nodiscard]] BinaryTable read_binary(const std::string& flag, io::Hints hints = {}) const;
+  [[nodiscard]] std::unique_ptr<Sheet> read_sheet_if_given(const std::string& flag) const;
+  /// The model that --model names: a file, or the run directory that holds it.
+  [[nodiscard]] Archive read_model() const;
+
+  /// Opens the run directory, if there is one.
+  [[nodiscard]] run::Scheduler& scheduler();
+
+  /// These write one of the command's outputs under --dir, and do nothing without it.
+  void keep(const std::string& name, const Rows& rows);
+  template <class Values>
+  void keep_table(const std::string& name, const Values& table, std::string_view corner = "sample") {
+    keep(name, [&](io::TsvWriter& out) { out.table(table, corner); });
+  }
+  void keep_bytes(const std::string& name, std::string_view bytes);
+  void keep_model(Archive model);
+  void keep_history(const nn::History& history);
+
+  /// Writes the main table and completes the run directory, so it comes last.
+  void write_main(const Rows& rows);
+
+ private:
+  struct State;
+
+  [[nodiscard]] io::Hints with_flag(io::Hints hints) const;
+  /// The run directory, ready for writing, or null without --dir.
+  run::Directory* directory();
+
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace oncoloom::cli

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "oncoloom/io/source.hpp"
+
+namespace oncoloom::io {
+
+/// A file that appears whole or not at all: it is written beside its target and renamed by commit().
+/// Pipes, devices and "-" (standard output) are written directly. A name ending in .gz is compressed.
+class Output {
+ public:
+  /// Throws Error if `path` cannot be written.
+  explicit Output(const std::string& path);
+  Output(const Output&) = delete;
+  Output& operator=(const Output&) = delete;
+  /// Discards what was not committed.
+  ~Output();
+
+  void write(std::string_view bytes);
+  void commit();
+  /// Commits only if the target does not exist, and says whether it did. Of several processes, one wins.
+  [[nodiscard]] bool commit_if_new();
+
+  /// Throws as the constructor would, but leaves nothing behind and does not open pipes.
+  static void check_writable(const std::string& path);
+
+ private:
+  void close_stream();
+  [[noreturn]] void fail() const;
+
+  std::string name_;
+  std::filesystem::path target_;
+  std::filesystem::path partial_;  ///< Empty when writing directly.
+  std::optional<Descriptor> file_;
+  gzFile_s* stream_ = nullptr;
+};
+
+}  // namespace oncoloom::io

@@ -1,0 +1,183 @@
+#include "oncoloom/cli/context.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "cli/console.hpp"
+#include "cli/invocation.hpp"
+#include "cli/signals.hpp"
+#include "oncoloom/compute/buffer.hpp"
+#include "oncoloom/io/safetensors.hpp"
+#include "oncoloom/nn/training.hpp"
+#include "oncoloom/run/directory.hpp"
+
+namespace oncoloom::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool same_file(const fs::path& a, const fs::path& b) {
+  std::error_code either_absent;
+  return fs::is_regular_file(a, either_absent) && fs::equivalent(a, b, either_absent);
+}
+
+}  // namespace
+
+struct Context::State {
+  const Command& command;
+  const Invocation& invocation;
+  Console& console;
+  std::map<std::string, io::Source> inputs;
+  std::optional<run::Directory> directory;
+  std::optional<run::Scheduler> scheduler;
+  double reading_seconds = 0;
+
+  [[nodiscard]] std::string model_kind() const { return invocation.tool + " model"; }
+
+  [[nodiscard]] std::vector<fs::path> kept_files() const {
+    std::vector<fs::path> files;
+    if (invocation.dir.empty()) return files;
+    for (const auto& name : command.outputs) files.push_back(fs::path(invocation.dir) / name);
+    files.push_back(fs::path(invocation.dir) / "run.json");
+    return files;
+  }
+
+  void refuse_to_overwrite(const std::string& role, const std::string& path) const {
+    std::vector<fs::path> outputs = kept_files();
+    if (invocation.output != "-") outputs.emplace_back(invocation.output);
+    for (const fs::path& output : outputs) {
+      if (same_file(path == "-" ? "/dev/stdin" : path, output)) {
+        throw UsageError(fmt::format("{} is both {} and an output", output.string(), role),
+                         "write to another path");
+      }
+    }
+  }
+
+  void check_main_output() const {
+    const fs::path output = fs::weakly_canonical(fs::absolute(invocation.output));
+    const std::vector<fs::path> kept = kept_files();
+    for (std::size_t i = 1; i < kept.size(); ++i) {
+      if (fs::weakly_canonical(fs::absolute(kept[i])) == output) {
+        throw UsageError(fmt::format("-o names {}, which --dir keeps for itself", kept[i].string()));
+      }
+    }
+    // A file inside a run directory that is yet to be made is checked along with that.
+    if (kept.empty() || fs::weakly_canonical(fs::absolute(kept[0])).parent_path() != output.parent_path()) {
+      io::Output::check_writable(invocation.output);
+    }
+  }
+
+  [[nodiscard]] run::Provenance provenance() const {
+    run::Provenance record{.command = invocation.tool + " " + command.name,
+                           .options = invocation.options,
+                           .arguments = invocation.arguments,
+                           .execution = invocation.execution};
+    record.execution["vector_target"] = compute::vector_target();
+    for (const auto& [flag, source] : inputs) record.inputs[flag] = {source.name(), source.fingerprint()};
+    return record;
+  }
+};
+
+Context::Context(const Command& command, const Invocation& invocation, Console& console)
+    : state_(new State{command, invocation, console}) {
+  if (std::ranges::count(invocation.inputs, "-", [](const auto& input) { return input.second; }) > 1) {
+    throw UsageError("only one input can be standard input", "use <(command) for the others");
+  }
+  state_->check_main_output();
+  if (!invocation.config.empty()) state_->refuse_to_overwrite("--config", invocation.config);
+  for (const auto& [flag, path] : invocation.inputs) {
+    std::error_code unreadable;
+    open(flag, flag == "--model" && fs::is_directory(path, unreadable)
+                   ? (fs::path(path) / model_file).string()
+                   : path);
+  }
+}
+
+Context::~Context() = default;
+
+Monitor& Context::monitor() const { return state_->console; }
+
+bool Context::has(const std::string& flag) const { return state_->inputs.contains(flag); }
+
+const io::Source& Context::input(const std::string& flag) const { return state_->inputs.at(flag); }
+
+const io::Source& Context::open(const std::string& role, const std::string& path) {
+  state_->refuse_to_overwrite(role, path);
+  return state_->inputs.try_emplace(role, path).first->second;
+}
+
+io::Hints Context::with_flag(io::Hints hints) const {
+  hints.samples_in = state_->command.samples_in;
+  return hints;
+}
+
+BinaryTable Context::read_binary(const std::string& flag, io::Hints hints) const {
+  return io::read_binary_table(input(flag), with_flag(std::move(hints)), monitor());
+}
+
+std::unique_ptr<Sheet> Context::read_sheet_if_given(const std::string& flag) const {
+  return has(flag) ? std::make_unique<Sheet>(io::read_sheet(input(flag), monitor())) : nullptr;
+}
+
+Archive Context::read_model() const { return io::read_archive(input("--model"), state_->model_kind()); }
+
+run::Scheduler& Context::scheduler() {
+  State& state = *state_;
+  if (state.scheduler) return *state.scheduler;
+  const Invocation& invocation = state.invocation;
+  run::Execution execution{invocation.seed, static_cast<int>(invocation.threads), nullptr, invocation.shard};
+  if (!invocation.dir.empty()) {
+    execution.directory = &state.directory.emplace(invocation.dir, state.provenance(), state.command.outputs);
+  }
+  state.reading_seconds = state.console.seconds();
+  return state.scheduler.emplace(execution, state.console);
+}
+
+run::Directory* Context::directory() {
+  static_cast<void>(scheduler());
+  defer_signals();
+  return state_->directory ? &*state_->directory : nullptr;
+}
+
+void Context::keep_bytes(const std::string& name, std::string_view bytes) {
+  if (run::Directory* kept = directory()) {
+    io::Output output(kept->file(name));
+    output.write(bytes);
+    output.commit();
+  }
+}
+
+void Context::keep(const std::string& name, const Rows& rows) {
+  if (run::Directory* kept = directory()) io::write_tsv(kept->file(name), rows);
+}
+
+void Context::keep_model(Archive model) {
+  if (run::Directory* kept = directory()) {
+    model.texts["options"] = run::options_json(state_->invocation.options);
+    io::write_archive(kept->file(model_file), state_->model_kind(), model);
+  }
+}
+
+void Context::keep_history(const nn::History& history) {
+  keep("history.tsv", [&](io::TsvWriter& out) {
+    out.row("epoch", "loss", "validation");
+    for (std::size_t i = 0; i < history.loss.size(); ++i)
+      out.row(i + 1, history.loss[i], history.validation[i]);
+  });
+}
+
+void Context::write_main(const Rows& rows) {
+  // The directory is completed first, so that a reader who closes the pipe early costs it nothing.
+  keep(state_->command.outputs.front(), rows);
+  if (run::Directory* kept = directory()) {
+    kept->finish(state_->console.all_dropped(), {{"reading", state_->reading_seconds},
+                                                 {"units", scheduler().seconds()},
+                                                 {"total", state_->console.seconds()}});
+  }
+  state_->console.end_progress();
+  io::write_tsv(state_->invocation.output, rows);
+}
+
+}  // namespace oncoloom::cli

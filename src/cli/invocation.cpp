@@ -1,0 +1,159 @@
+#include "cli/invocation.hpp"
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+
+#include "oncoloom/core/error.hpp"
+#include "oncoloom/core/parallel.hpp"
+#include "oncoloom/io/safetensors.hpp"
+
+namespace oncoloom::cli {
+namespace {
+
+constexpr const char* common_group = "Common options";
+
+run::Shard parse_shard(const std::string& text) {
+  const std::size_t slash = text.find('/');
+  if (slash == std::string::npos) throw UsageError(fmt::format("expected I/N, found \"{}\"", text));
+  const std::size_t count = parse_count(text.substr(slash + 1), at_least(1));
+  return {parse_count(text.substr(0, slash), between(1, static_cast<double>(count))), count};
+}
+
+std::uint64_t parse_seed(const std::string& text) {
+  const char* last = text.data() + text.size();
+  std::uint64_t seed = 0;
+  if (const auto [end, error] = std::from_chars(text.data(), last, seed);
+      error != std::errc() || end != last) {
+    throw UsageError(fmt::format("expected a whole number of at least 0, found \"{}\"", text));
+  }
+  return seed;
+}
+
+/// The flags that every command has, bound to `to`.
+Command common_flags(const Command& command, Invocation& to, bool& paper) {
+  Command common;
+  common.option("-o,--output", to.output, "FILE", "Write the main table here; .gz compresses").may_change();
+  Flag& dir =
+      common.option("--dir", to.dir, "DIR", "Keep " + joined(command.outputs, ", ") + " and run.json here");
+  dir.may_change().is_required = command.needs_dir;
+  common.flags.push_back(
+      {.name = "--shard",
+       .help = command.has_units ? "With --dir: do only share I of N" : "Not for this command",
+       .type = "I/N",
+       .set = [&](const std::string& text) { to.shard = parse_shard(text); },
+       .get = [&] { return to.shard ? fmt::format("{}/{}", to.shard->index, to.shard->count) : ""; },
+       .identifies_run = false});
+  common.option("--preset", paper, Choices<bool>{{"default", false}, {"paper", true}},
+                command.paper_preset ? "paper: the method as published; flags override it"
+                                     : "No effect on this command");
+  common.option("--threads", to.threads, between(1, 4096), "Threads to use").may_change();
+  common.flags.push_back({.name = "--seed",
+                          .help = "Seed of all random choices",
+                          .type = "N",
+                          .set = [&](const std::string& text) { to.seed = parse_seed(text); },
+                          .get = [&] { return std::to_string(to.seed); }});
+  return common;
+}
+
+/// A flag's value and where CLI11 collects what was typed for it.
+struct Binding {
+  const Flag* flag;
+  CLI::Option* option;
+  std::string default_value;
+
+  [[nodiscard]] std::string name() const { return flag->name.substr(flag->name.find(',') + 1); }
+
+  void apply() const {
+    if (option->count() == 0) return;
+    try {
+      flag->set(joined(option->results(), ","));
+    } catch (const UsageError& error) {
+      throw UsageError(fmt::format("{}: {}", name(), error.what()));
+    }
+  }
+};
+
+void declare(CLI::App& app, const Command& command, const std::string& group,
+             std::vector<Binding>& bindings) {
+  for (const Flag& flag : command.flags) {
+    CLI::Option* option =
+        app.add_option(flag.name, CLI::callback_t([](const CLI::results_t&) { return true; }), flag.help);
+    option->option_text(flag.type + (flag.is_required ? " (required)" : ""))
+        ->group(group)
+        ->required(flag.is_required);
+    if (flag.is_list) option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    bindings.push_back({&flag, option, flag.get()});
+  }
+}
+
+/// Help shows the live defaults, and the paper's value where that differs.
+std::string help_text(const CLI::App& app, const Command& command, const std::vector<Binding>& bindings) {
+  if (command.paper_preset) command.paper_preset();
+  for (const auto& [flag, option, default_value] : bindings) {
+    if (flag->is_required || default_value.empty()) continue;
+    const std::string paper = flag->get();
+    option->description(fmt::format("{} [{}{}]", flag->help, default_value,
+                                    paper == default_value ? "" : "; paper: " + paper));
+  }
+  return app.help();
+}
+
+}  // namespace
+
+std::optional<Invocation> parse(const std::string& tool, Command& command, const Names& arguments) {
+  Invocation invocation{
+      .tool = tool, .arguments = arguments, .threads = static_cast<std::size_t>(available_threads())};
+  bool paper = false;
+  const Command common = common_flags(command, invocation, paper);
+
+  CLI::App app(command.summary, tool + " " + command.name);
+  app.set_help_flag("-h,--help", "Print this help")->group(common_group);
+  std::vector<Binding> own;
+  std::vector<Binding> all;
+  declare(app, command, "Options", own);
+  declare(app, common, common_group, all);
+  const CLI::Option* config = app.set_config("--config", "", "Read flags from lines of name = value")
+                                  ->option_text("FILE")
+                                  ->group(common_group);
+  app.allow_config_extras(CLI::config_extras_mode::error);
+  CLI::Option* quiet =
+      app.add_flag("-q,--quiet", invocation.quiet, "Log only warnings and errors")->group(common_group);
+  app.add_flag("-v,--verbose", invocation.verbose, "Log more")->group(common_group)->excludes(quiet);
+  app.set_version_flag("--version", "unused", "Print the version")->group(common_group);
+  try {
+    app.parse(Names(arguments.rbegin(), arguments.rend() - 2));
+  } catch (const CLI::CallForHelp&) {
+    all.insert(all.end(), own.begin(), own.end());
+    fmt::print("{}", help_text(app, command, all));
+    return std::nullopt;
+  } catch (const CLI::CallForVersion&) {
+    fmt::print("{} {}\n", tool, io::version());
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    const Names unknown = app.remaining();
+    throw UsageError(unknown.empty() ? error.what() : "not a flag of this command: " + joined(unknown, " "));
+  }
+  if (config->count() > 0) invocation.config = config->results().front();
+
+  for (const Binding& binding : all) binding.apply();
+  if (paper && command.paper_preset) command.paper_preset();
+  for (const Binding& binding : own) binding.apply();
+  if (invocation.shard && !command.has_units) throw UsageError("--shard: this command has no units to share");
+  if (invocation.shard && invocation.dir.empty())
+    throw UsageError("--shard needs --dir, where the shards meet");
+
+  all.insert(all.end(), own.begin(), own.end());
+  for (const Binding& binding : all) {
+    const std::string value = binding.flag->get();
+    if (binding.flag->is_input) {
+      if (!value.empty()) invocation.inputs[binding.name()] = value;
+    } else {
+      (binding.flag->identifies_run ? invocation.options : invocation.execution)[binding.name()] = value;
+    }
+  }
+  return invocation;
+}
+
+}  // namespace oncoloom::cli

@@ -1,0 +1,109 @@
+#include "oncoloom/cli/tool.hpp"
+
+#include <fmt/core.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <new>
+
+#include "cli/console.hpp"
+#include "cli/invocation.hpp"
+#include "cli/signals.hpp"
+#include "oncoloom/compute/buffer.hpp"
+#include "oncoloom/io/safetensors.hpp"
+
+namespace oncoloom::cli {
+namespace {
+
+constexpr int failure = 1;
+constexpr int misuse = 2;
+
+long peak_megabytes() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return usage.ru_maxrss / 1024;
+}
+
+void execute(const Command& command, const Invocation& invocation, Console& console) {
+  if (invocation.quiet) console.set_threshold(Monitor::Level::warning);
+  if (invocation.verbose) console.set_threshold(Monitor::Level::detail);
+  console.detail(fmt::format("{} threads, {} kernels", invocation.threads, compute::vector_target()));
+  for (const auto& [flag, value] : invocation.options) console.detail(fmt::format("{} {}", flag, value));
+  try {
+    Context context(command, invocation, console);
+    command.run(context);
+  } catch (const run::ShardFinished&) {
+    console.detail("this shard writes no tables");
+  }
+  console.note(fmt::format("{} finished in {} with {} MB at most (version {}, seed {})", command.name,
+                           spell_duration(console.seconds()), peak_megabytes(), io::version(),
+                           invocation.seed));
+}
+
+}  // namespace
+
+Flag& Command::input(std::string flag, std::string help) {
+  const auto path = std::make_shared<std::string>();
+  Flag& added = option(std::move(flag), *path, "FILE", std::move(help));
+  added.get = [path] { return *path; };  // which also keeps the variable alive
+  added.is_input = true;
+  return added;
+}
+
+void Command::takes_matrices() {
+  const Choices<std::optional<io::SamplesIn>> choices{
+      {"auto", std::nullopt}, {"rows", io::SamplesIn::rows}, {"columns", io::SamplesIn::columns}};
+  option("--samples-in", samples_in, choices, "Which way round the matrices are");
+}
+
+Command& Tool::command(std::string name, std::string summary) {
+  return commands_.emplace_back(Command{.name = std::move(name), .summary = std::move(summary)});
+}
+
+void Tool::print_overview() const {
+  fmt::print("{}\n\nUsage: {} COMMAND [OPTIONS]\n\nCommands:\n", summary_, name_);
+  for (const Command& command : commands_) fmt::print("  {:10}{}\n", command.name, command.summary);
+  fmt::print("\n{} COMMAND --help lists a command's options; --version prints the version.\n", name_);
+}
+
+int Tool::main(int argc, const char* const* argv) {
+  const Names arguments(argv, argv + argc);
+  const std::string word = argc > 1 ? arguments[1] : "";
+  const auto command = std::ranges::find(commands_, word, &Command::name);
+  Console console(name_);
+  const auto report = [&](std::string_view message, std::string_view hint, int status) {
+    if (caught_signal() == 0) {
+      console.error(message, hint);
+      return status;
+    }
+    console.error(fmt::format("stopped by signal {}", caught_signal()),
+                  "with --dir, finished units are kept and the same command resumes");
+    return 128 + caught_signal();
+  };
+  try {
+    if (word == "--help" || word == "-h") {
+      print_overview();
+    } else if (word == "--version") {
+      fmt::print("{} {}\n", name_, io::version());
+    } else if (command == commands_.end()) {
+      Names known;
+      for (const Command& each : commands_) known.push_back(each.name);
+      throw UsageError(fmt::format("expected a command ({}), found \"{}\"", joined(known, ", "), word));
+    } else if (const auto invocation = parse(name_, *command, arguments)) {
+      execute(*command, *invocation, console);
+    }
+    return 0;
+  } catch (const UsageError& error) {
+    const std::string see_help =
+        fmt::format("see {} {}--help", name_, command == commands_.end() ? "" : word + " ");
+    return report(error.what(), error.hint().empty() ? see_help : error.hint(), misuse);
+  } catch (const Error& error) {
+    return report(error.what(), error.hint(), failure);
+  } catch (const std::bad_alloc&) {
+    return report("out of memory", "try fewer --threads, or a smaller model", failure);
+  } catch (const std::exception& error) {
+    return report(error.what(), "", failure);
+  }
+}
+
+}  // namespace oncoloom::cli

@@ -1,0 +1,116 @@
+#include "io/fields.hpp"
+
+#include <fast_float/fast_float.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+#include <initializer_list>
+
+#include "oncoloom/core/names.hpp"
+
+namespace oncoloom::io {
+namespace {
+
+constexpr std::string_view no_break_space = "\xC2\xA0";
+
+bool is_blank(char c) { return c == ' ' || c == '\t'; }
+
+std::string_view trimmed(std::string_view field) {
+  while (!field.empty() && (is_blank(field.front()) || field.starts_with(no_break_space))) {
+    field.remove_prefix(is_blank(field.front()) ? 1 : no_break_space.size());
+  }
+  while (!field.empty() && (is_blank(field.back()) || field.ends_with(no_break_space))) {
+    field.remove_suffix(is_blank(field.back()) ? 1 : no_break_space.size());
+  }
+  return field;
+}
+
+bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+}  // namespace
+
+void Splitter::split_plain(std::string_view line, char separator) {
+  const char* begin = line.data();
+  const char* const end = begin + line.size();
+  for (const char* at = begin; at != end; ++at) {
+    if (*at == separator) {
+      fields.emplace_back(begin, at);
+      begin = at + 1;
+    }
+  }
+  fields.emplace_back(begin, end);
+  if (line.find(' ') != std::string_view::npos || line.find(no_break_space) != std::string_view::npos) {
+    for (auto& field : fields) field = trimmed(field);
+  }
+}
+
+bool Splitter::split(std::string_view line, char separator) {
+  fields.clear();
+  if (separator != whitespace && line.find('"') == std::string_view::npos) {
+    split_plain(line, separator);
+    return true;
+  }
+  if (separator == whitespace) line = trimmed(line);
+  const auto ends_field = [&](char c) { return separator == whitespace ? is_blank(c) : c == separator; };
+  unquoted_.clear();
+  unquoted_.reserve(line.size());  // so that it never moves under the fields
+  bool closed = true;
+  for (std::size_t at = 0; at <= line.size(); ++at) {
+    while (at < line.size() && (line[at] == ' ' || (separator == whitespace && line[at] == '\t'))) ++at;
+    const std::size_t start = unquoted_.size();
+    if (at < line.size() && line[at] == '"') {
+      closed = false;
+      while (!closed && ++at < line.size()) {
+        closed = line[at] == '"' && (++at == line.size() || line[at] != '"');
+        if (!closed) unquoted_ += line[at];
+      }
+    }
+    for (; at < line.size() && !ends_field(line[at]); ++at) unquoted_ += line[at];
+    fields.push_back(trimmed(std::string_view(unquoted_).substr(start)));
+  }
+  return closed;
+}
+
+bool is_missing(std::string_view field) {
+  if (field.empty() || field == "NA") return true;
+  return is_one_of(lower_case(field), {"na", "n/a", "#n/a", "<na>", "nan", "-nan", "null", ".", "--", "'--",
+                                       "[not available]", "[not applicable]", "[unknown]"});
+}
+
+std::optional<double> parse_number(std::string_view field, char decimal_mark) {
+  if (field.size() == 1 && field[0] >= '0' && field[0] <= '9') return field[0] - '0';
+  if (field.starts_with('+') && !field.starts_with("+-")) field.remove_prefix(1);
+  const char* last = field.data() + field.size();
+  double value = 0;
+  const auto result = fast_float::from_chars_advanced(
+      field.data(), last, value, fast_float::parse_options(fast_float::chars_format::general, decimal_mark));
+  if (result.ec == std::errc() && result.ptr == last && std::isfinite(value)) return value;
+  if (is_one_of(field, {"TRUE", "True", "true"})) return 1;
+  if (is_one_of(field, {"FALSE", "False", "false"})) return 0;
+  return std::nullopt;
+}
+
+std::string keyword(std::string_view name) {
+  std::string word = lower_case(name);
+  std::erase_if(word, [](unsigned char c) { return std::isalnum(c) == 0; });
+  return word;
+}
+
+bool names_samples(std::string_view name) {
+  return is_one_of(keyword(name), {"sample", "samples", "sampleid", "samplename", "id", "iid", "patient",
+                                   "patientid", "subject", "subjectid", "barcode", "tumorsamplebarcode",
+                                   "bcrpatientbarcode", "submitterid", "cell", "cellline", "drug", "smiles"});
+}
+
+bool names_features(std::string_view name) {
+  return is_one_of(keyword(name),
+                   {"gene",    "genes",      "geneid",       "genename",     "genesymbol",
+                    "symbol",  "hugosymbol", "entrezgeneid", "ensemblid",    "ensemblgeneid",
+                    "feature", "features",   "featureid",    "probe",        "probeid",
+                    "idref",   "mirna",      "mirnaid",      "transcriptid", "hybridizationref"});
+}
+
+}  // namespace oncoloom::io

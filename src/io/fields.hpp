@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+/// One line of delimited text, and the values in it.
+namespace oncoloom::io {
+
+/// The separator that stands for any run of spaces and tabs.
+inline constexpr char whitespace = ' ';
+
+/// Splits lines into fields, trimmed of spaces and of quotes as RFC 4180 has them.
+class Splitter {
+ public:
+  /// Returns false if the line ends inside quotes. The fields refer to `line` and to this object.
+  bool split(std::string_view line, char separator);
+
+  std::vector<std::string_view> fields;
+
+ private:
+  void split_plain(std::string_view line, char separator);
+
+  std::string unquoted_;
+};
+
+/// Empty, NA, NaN, #N/A, "[Not Available]" and the like.
+[[nodiscard]] bool is_missing(std::string_view field);
+
+/// The whole field as a finite number; TRUE and FALSE are 1 and 0.
+[[nodiscard]] std::optional<double> parse_number(std::string_view field, char decimal_mark = '.');
+
+/// A column's name in lower case, with only its letters and digits: "Sample ID" is "sampleid".
+[[nodiscard]] std::string keyword(std::string_view name);
+
+/// Whether a column of this name would hold ids of samples, or of features.
+[[nodiscard]] bool names_samples(std::string_view name);
+[[nodiscard]] bool names_features(std::string_view name);
+
+}  // namespace oncoloom::io

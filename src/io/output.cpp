@@ -1,0 +1,86 @@
+#include "oncoloom/io/output.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include <cerrno>
+#include <random>
+#include <utility>
+
+#include "oncoloom/core/error.hpp"
+
+namespace oncoloom::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Renaming over these would replace the pipe, the device, or the file that the shell opened for us.
+bool is_stream(const std::string& path) {
+  std::error_code ignored;
+  return path == "-" || path == "/dev/stdout" || path == "/dev/stderr" || path.starts_with("/dev/fd/") ||
+         path.starts_with("/proc/self/fd/") || fs::is_other(path, ignored);
+}
+
+}  // namespace
+
+Output::Output(const std::string& path) : name_(path == "-" ? "stdout" : path) {
+  if (is_stream(path)) {
+    file_.emplace(path == "-" ? dup(STDOUT_FILENO) : open(path.c_str(), O_WRONLY | O_APPEND));
+  } else {
+    std::error_code error;
+    target_ = fs::weakly_canonical(path, error);  // through a link to the file it names
+    struct stat existing{};
+    const bool exists = stat(path.c_str(), &existing) == 0;
+    errno = error ? error.value() : EISDIR;
+    if (error || S_ISDIR(existing.st_mode) || (exists && access(path.c_str(), W_OK) != 0)) fail();
+    std::random_device device;
+    const fs::path partial = target_.parent_path() / fmt::format(".partial-{:08x}{:08x}", device(), device());
+    // A replaced file is never more widely readable than it was.
+    file_.emplace(
+        open(partial.c_str(), O_WRONLY | O_CREAT | O_EXCL, exists ? existing.st_mode & 0777 : 0666));
+    if (file_->number() >= 0) partial_ = partial;
+  }
+  if (file_->number() < 0) fail();
+  stream_ = gzdopen(dup(file_->number()), path.ends_with(".gz") ? "wb4" : "wbT");
+  if (stream_ == nullptr) fail();
+}
+
+Output::~Output() {
+  if (stream_ != nullptr) gzclose(stream_);
+  if (!partial_.empty()) unlink(partial_.c_str());
+}
+
+void Output::write(std::string_view bytes) {
+  if (gzfwrite(bytes.data(), 1, bytes.size(), stream_) != bytes.size()) fail();
+}
+
+void Output::close_stream() {
+  if (gzclose(std::exchange(stream_, nullptr)) != Z_OK) fail();
+  if (!partial_.empty() && fsync(file_->number()) != 0) fail();
+}
+
+void Output::commit() {
+  close_stream();
+  if (!partial_.empty() && rename(partial_.c_str(), target_.c_str()) != 0) fail();
+  partial_.clear();
+}
+
+bool Output::commit_if_new() {
+  close_stream();
+  if (link(partial_.c_str(), target_.c_str()) == 0) return true;
+  if (errno == EEXIST) return false;
+  // Some file systems have no hard links.
+  if (rename(partial_.c_str(), target_.c_str()) != 0) fail();
+  return true;
+}
+
+void Output::check_writable(const std::string& path) {
+  if (!is_stream(path)) const Output discarded(path);
+}
+
+void Output::fail() const { throw Error(fmt::format("{}: cannot write: {}", name_, system_message())); }
+
+}  // namespace oncoloom::io

@@ -1,0 +1,191 @@
+#include "io/records.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "oncoloom/core/error.hpp"
+
+namespace oncoloom::io {
+namespace {
+
+constexpr std::size_t sniffed_rows = 24;
+constexpr std::size_t max_lines_in_a_field = 100;
+
+bool is_utf8(const std::string& text) {
+  if (std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; })) return true;
+  try {
+    return !nlohmann::json(text).dump().empty();
+  } catch (const nlohmann::json::type_error&) {
+    return false;
+  }
+}
+
+std::string number_hint(std::string_view field) {
+  const std::string word = keyword(field);
+  if (word == "inf" || word == "infinity") return "values must be finite; was a logarithm taken of zero?";
+  if (parse_number(field, ',')) return "this looks like a decimal comma; export again with decimal points";
+  if (parse_number(field))
+    return "other numbers in this file have decimal commas; use one decimal mark throughout";
+  return "write numbers plainly, without units or thousands separators, and NA where a value is missing";
+}
+
+}  // namespace
+
+Records::Records(const Source& source, Layout layout, Monitor& monitor)
+    : name_(source.name()), lines_(source) {
+  for (std::size_t rows = 0; rows < sniffed_rows;) {
+    const auto text = lines_.next();
+    if (!text) break;
+    if (is_empty_row(*text)) continue;
+    first_lines_.push_back({lines_.number(), std::string(*text)});
+    rows += is_comment(*text) ? 0 : 1;
+  }
+  dialect_ = layout == Layout::spaced ? Dialect{.separator = whitespace}
+                                      : sniff(first_lines_, layout == Layout::table);
+  if (dialect_.header >= first_lines_.size()) throw InputError(name_ + ": the file has no rows");
+  if (layout == Layout::table) read_header(monitor);
+}
+
+void Records::read_header(Monitor& monitor) {
+  for (; replayed_ < dialect_.header; ++replayed_) preamble_.push_back(first_lines_[replayed_].text);
+  next_fields();
+  if (dialect_.titles > 0) monitor.note(fmt::format("{}: the header is on line {}", name_, line_));
+  if (dialect_.short_header) splitter_.fields.insert(splitter_.fields.begin(), "");
+  fields_ = std::span(splitter_.fields).subspan(dialect_.first_field);
+  while (fields_.size() > 1 && fields_.back().empty()) fields_ = fields_.first(fields_.size() - 1);
+  Names header;
+  for (std::size_t i = 0; i < fields_.size(); ++i) header.push_back(text(i));
+  if (header[0].starts_with('#')) header[0].erase(0, header[0].find_first_not_of("# "));
+  header_ = std::move(header);
+}
+
+Index Records::find_column(std::string_view word) const {
+  const auto found = std::ranges::find(header_, word, [](const std::string& name) { return keyword(name); });
+  return found == header_.end() ? absent : static_cast<Index>(found - header_.begin());
+}
+
+std::optional<std::string_view> Records::next_line() {
+  if (replayed_ < first_lines_.size()) {
+    last_line_ = first_lines_[replayed_].number;
+    return first_lines_[replayed_++].text;
+  }
+  const auto text = lines_.next();
+  last_line_ = lines_.number();
+  return text;
+}
+
+bool Records::next_fields() {
+  auto text = next_line();
+  while (text && is_empty_row(*text)) text = next_line();
+  if (!text) return false;
+  line_ = last_line_;
+  comment_ = is_comment(*text);
+  if (splitter_.split(*text, dialect_.separator) || comment_) return true;
+  joined_ = *text;
+  do {
+    text = next_line();
+    if (!text || last_line_ > line_ + max_lines_in_a_field) {
+      reject_row(fmt::format("column {}: a quote is opened and not closed", splitter_.fields.size()));
+    }
+    (joined_ += '\n') += *text;
+  } while (!splitter_.split(joined_, dialect_.separator));
+  return true;
+}
+
+bool Records::next() {
+  const std::size_t width = dialect_.first_field + header_.size();
+  while (next_fields()) {
+    fields_ = splitter_.fields;
+    // A name may start with '#', so in a table such a line is a comment only if it is no row.
+    if (comment_ && (header_.empty() || fields_.size() != width ||
+                     std::ranges::all_of(fields_.subspan(1), &std::string_view::empty))) {
+      continue;
+    }
+    while (fields_.size() > width && fields_.back().empty()) fields_ = fields_.first(fields_.size() - 1);
+    if (!header_.empty() && fields_.size() != width) {
+      reject_row(fmt::format("column {}: expected {} fields as in the header, found {}",
+                             std::min(width, fields_.size()) + 1, width, fields_.size()),
+                 "the row may be cut short, or a value may contain the separator");
+    }
+    fields_ = fields_.subspan(dialect_.first_field);
+    return true;
+  }
+  return false;
+}
+
+void Records::require_fields(std::size_t count, std::string_view expected) const {
+  if (fields_.size() < count) {
+    reject_row(fmt::format("column {}: expected {} fields ({}), found {}", fields_.size() + 1, count,
+                           expected, fields_.size()));
+  }
+}
+
+std::string Records::text(std::size_t i) const {
+  std::string value(fields_[i]);
+  if (!is_utf8(value)) {
+    reject_row(fmt::format("column {}: the text is not UTF-8", column_number(i)), "save the file as UTF-8");
+  }
+  return value;
+}
+
+std::string Records::name(std::size_t i) const {
+  if (fields_[i].empty()) reject(i, "a name");
+  return text(i);
+}
+
+double Records::missing_or_reject(std::size_t i) const {
+  if (!is_missing(fields_[i])) reject(i, "a number", number_hint(fields_[i]));
+  return not_available;
+}
+
+bool Records::bit(std::size_t i) const {
+  const auto value = try_number(i);
+  if (!value || (*value != 0 && *value != 1)) {
+    reject(i, "0 or 1",
+           is_missing(fields_[i]) ? "this input cannot have missing values; remove the row or column"
+                                  : "this input says whether something is present; threshold it first");
+  }
+  return *value == 1;
+}
+
+void Records::append_bits(std::size_t first, std::vector<Word>& words) const {
+  for (std::size_t start = first; start < fields_.size(); start += word_bits) {
+    Word word = 0;
+    for (std::size_t i = start; i < std::min(fields_.size(), start + word_bits); ++i) {
+      const Word digit = fields_[i].size() == 1 ? static_cast<Word>(fields_[i][0] - '0') : 2;
+      word |= (digit <= 1 ? digit : Word{bit(i)}) << (i - start);
+    }
+    words.push_back(word);
+  }
+}
+
+std::int64_t Records::whole_number(std::size_t i) const {
+  const auto value = try_number(i);
+  if (!value || *value < 0 || *value > 0x1p53 || *value != std::floor(*value)) reject(i, "a whole number");
+  return static_cast<std::int64_t>(*value);
+}
+
+void Records::reject(std::size_t i, std::string_view expected, const std::string& hint) const {
+  constexpr std::size_t most_shown = 60;
+  const std::string title = i < header_.size() && !header_[i].empty() ? fmt::format(" ({})", header_[i]) : "";
+  reject_row(fmt::format("column {}{}: expected {}, found \"{}{}\"", column_number(i), title, expected,
+                         fields_[i].substr(0, most_shown), fields_[i].size() > most_shown ? "..." : ""),
+             hint);
+}
+
+void Records::reject_row(std::string_view message, const std::string& hint) const {
+  throw InputError(fmt::format("{}:{}: {}", name_, line_, message), hint);
+}
+
+void UniqueIds::add(std::string id, const Records& records) {
+  if (const auto [earlier, added] = lines_.emplace(id, records.line()); !added) {
+    records.reject_row(fmt::format("the id \"{}\" is also on line {}", id, earlier->second),
+                       "rows are matched by id, so each must be there once");
+  }
+  ids_.push_back(std::move(id));
+}
+
+}  // namespace oncoloom::io

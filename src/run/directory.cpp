@@ -1,0 +1,188 @@
+#include "oncoloom/run/directory.hpp"
+
+#include <fmt/core.h>
+
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "oncoloom/core/error.hpp"
+#include "oncoloom/core/random.hpp"
+#include "oncoloom/io/output.hpp"
+#include "oncoloom/io/safetensors.hpp"
+
+namespace oncoloom::run {
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::ordered_json;
+
+constexpr std::string_view record_name = "run.json";
+constexpr std::string_view batch_kind = "oncoloom batch of units";
+
+/// Paths and arguments may be any bytes, which JSON cannot hold.
+std::string dump(const Json& value, int indent) {
+  return value.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+std::string record_text(const Provenance& run, bool complete) {
+  Json inputs = Json::object();
+  for (const auto& [flag, input] : run.inputs)
+    inputs[flag] = {{"path", input.path}, {"fingerprint", input.fingerprint}};
+  const Json record = {{"format_version", io::format_version},
+                       {"version", io::version()},
+                       {"complete", complete},
+                       {"command", run.command},
+                       {"arguments", run.arguments},
+                       {"options", run.options},
+                       {"inputs", inputs},
+                       {"execution", run.execution},
+                       {"seconds", run.seconds},
+                       {"dropped", run.dropped}};
+  return dump(record, 2) + "\n";
+}
+
+/// How `stored` differs from `run`; empty if it does not.
+std::string difference(const Json& stored, const Provenance& run) {
+  if (const auto command = stored.at("command").get<std::string>(); command != run.command)
+    return "by " + command;
+  for (const auto& [flag, value] : stored.at("options").items()) {
+    const auto now = run.options.find(flag);
+    if (now != run.options.end() && dump(now->second, -1) != dump(value, -1)) {
+      return fmt::format("with {} {}, not {}", flag, value.get<std::string>(), now->second);
+    }
+  }
+  const Json& inputs = stored.at("inputs");
+  for (const auto& [flag, input] : run.inputs) {
+    if (!inputs.contains(flag)) return "without " + flag;
+    if (inputs.at(flag).at("fingerprint") != input.fingerprint) {
+      return fmt::format("from other data than {} {}", flag, input.path);
+    }
+  }
+  for (const auto& [flag, input] : inputs.items()) {
+    if (!run.inputs.contains(flag)) return "with " + flag;
+  }
+  return {};
+}
+
+/// Entries of a batch are named "<unit's position>/<name>".
+template <class Entries>
+void pack(const Entries& entries, std::size_t position, Entries& batch) {
+  for (const auto& [name, value] : entries) batch.emplace(fmt::format("{}/{}", position, name), value);
+}
+
+template <class Entries>
+void unpack(Entries& batch, std::size_t position, Entries& entries) {
+  const std::string prefix = fmt::format("{}/", position);
+  for (auto entry = batch.lower_bound(prefix); entry != batch.end() && entry->first.starts_with(prefix);
+       ++entry) {
+    entries.insert_or_assign(entry->first.substr(prefix.size()), std::move(entry->second));
+  }
+}
+
+}  // namespace
+
+std::string options_json(const std::map<std::string, std::string>& options) { return dump(options, -1); }
+
+Directory::Directory(fs::path path, Provenance provenance, const Names& outputs)
+    : path_(std::move(path)), provenance_(std::move(provenance)) {
+  // Looked for before run.json, which another shard writes before any of these.
+  std::error_code error;
+  Names present = outputs;
+  present.emplace_back("units");
+  std::erase_if(present, [&](const std::string& name) { return !fs::exists(path_ / name, error); });
+  if (fs::exists(path_ / record_name, error)) {
+    check_same_run();
+  } else if (!present.empty()) {
+    throw UsageError(fmt::format("{} holds {} but no run.json", path_.string(), preview(present)),
+                     "give --dir a new directory, so that nothing is overwritten or mixed");
+  }
+  created_ = fs::create_directories(path_, error);
+  if (error) throw Error(fmt::format("{}: cannot make the directory: {}", path_.string(), error.message()));
+  io::Output::check_writable(path_ / record_name);
+}
+
+Directory::~Directory() {
+  std::error_code not_empty;
+  if (created_ && !claimed_) fs::remove(path_, not_empty);
+}
+
+void Directory::check_same_run() const {
+  const fs::path record = path_ / record_name;
+  std::string change;
+  try {
+    const Json stored = Json::parse(std::ifstream(record));
+    if (stored.at("format_version").get<int>() > io::format_version) {
+      throw InputError(record.string() + ": its format is newer than this release's", "upgrade oncoloom");
+    }
+    change = difference(stored, provenance_);
+  } catch (const Json::exception&) {
+    throw InputError(record.string() + ": not a record that oncoloom wrote", "give --dir a new directory");
+  }
+  if (!change.empty()) {
+    throw UsageError(fmt::format("{} holds a run made {}", path_.string(), change),
+                     "repeat that command to resume it, or give --dir a new directory");
+  }
+}
+
+void Directory::claim() {
+  if (claimed_) return;
+  fs::create_directories(path_);  // a shard with nothing to do may have removed it
+  io::Output record(path_ / record_name);
+  record.write(record_text(provenance_, false));
+  if (!record.commit_if_new()) check_same_run();
+  claimed_ = true;
+}
+
+std::string Directory::file(const std::string& name) {
+  claim();
+  return path_ / name;
+}
+
+UnitResults Directory::load_units(Monitor& monitor) const {
+  UnitResults units;
+  if (!fs::exists(path_ / "units")) return units;
+  check_same_run();  // another process may have claimed the directory since it was opened
+  for (const auto& entry : fs::directory_iterator(path_ / "units")) {
+    if (entry.path().extension() != ".safetensors") continue;
+    try {
+      Archive batch = io::read_archive(io::Source(entry.path()), batch_kind);
+      const Names ids = batch.list("units");
+      for (std::size_t i = 0; i < ids.size(); ++i) {
+        Archive& unit = units[ids[i]];
+        unit.source = batch.source;
+        unpack(batch.arrays, i, unit.arrays);
+        unpack(batch.texts, i, unit.texts);
+        unpack(batch.lists, i, unit.lists);
+      }
+    } catch (const InputError& error) {
+      monitor.warn(fmt::format("{}; ignoring it", error.what()));
+    }
+  }
+  return units;
+}
+
+void Directory::publish(const std::map<std::string, const Archive*>& units) {
+  claim();
+  Archive batch;
+  Names& ids = batch.lists["units"];
+  Random name(0);  // batches of the same units get the same name, and other batches another
+  for (const auto& [id, unit] : units) {
+    pack(unit->arrays, ids.size(), batch.arrays);
+    pack(unit->texts, ids.size(), batch.texts);
+    pack(unit->lists, ids.size(), batch.lists);
+    ids.push_back(id);
+    name = name.derive(id);
+  }
+  fs::create_directories(path_ / "units");
+  io::write_archive(path_ / "units" / fmt::format("{:016x}.safetensors", name.next()), batch_kind, batch);
+}
+
+void Directory::finish(std::map<std::string, Names> dropped, std::map<std::string, double> seconds) {
+  provenance_.dropped = std::move(dropped);
+  provenance_.seconds = std::move(seconds);
+  io::Output record(file(std::string(record_name)));
+  record.write(record_text(provenance_, true));
+  record.commit();
+}
+
+}  // namespace oncoloom::run
