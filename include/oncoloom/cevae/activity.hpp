@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "oncoloom/core/monitor.hpp"
+#include "oncoloom/core/table.hpp"
+
+namespace oncoloom::cevae {
+
+enum class Scale : unsigned char { automatic, linear, log2 };
+
+struct ActivityOptions {
+  /// The input's: counts, TPM and the like, or log2(x + 1) of them. Automatic takes a matrix that stays
+  /// below 30 as logged.
+  Scale input_scale = Scale::automatic;
+  /// The scale on which genes are correlated and scored; the paper does not say.
+  Scale score_scale = Scale::log2;
+  /// Genes with a lower mean, on the linear scale, are left out.
+  double min_expression = 10;
+};
+
+struct Activity {
+  struct Member {
+    std::string set;
+    std::string gene;
+    double connectivity = 0;  ///< The sum of |r| over the set's other genes with p < 0.001.
+    bool core = false;
+  };
+  Table<double> scores;  ///< Samples in id order x gene sets.
+  std::vector<Member> members;
+};
+
+/// Scores each sample by the slope, through the origin, of its core genes on their cohort means.
+/// A set's core is its better-connected half. Sets with fewer than two usable genes are dropped.
+[[nodiscard]] Activity activity(const Table<double>& expression, const std::vector<GeneSet>& sets,
+                                const ActivityOptions& options, int threads, Monitor& monitor);
+
+}  // namespace oncoloom::cevae

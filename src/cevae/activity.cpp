@@ -1,0 +1,169 @@
+#include "oncoloom/cevae/activity.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "oncoloom/compute/host.hpp"
+#include "oncoloom/core/error.hpp"
+#include "oncoloom/core/parallel.hpp"
+#include "oncoloom/stats/inference.hpp"
+#include "oncoloom/stats/metrics.hpp"
+
+namespace oncoloom::cevae {
+namespace {
+
+constexpr double correlation_alpha = 0.001;
+constexpr double highest_logged = 30;
+
+/// The genes that sets can use, in name order.
+struct Genes {
+  Names names;
+  Matrix<double> values;  ///< Genes x samples, on the scale of the score.
+  std::vector<double> means;
+};
+
+bool is_logged(const Table<double>& expression, Scale scale, Monitor& monitor) {
+  const auto all = expression.values.flat();
+  if (const auto negative = std::ranges::find_if(all, [](double value) { return value < 0; });
+      negative != all.end()) {
+    const auto at = static_cast<std::size_t>(negative - all.begin());
+    throw InputError(
+        fmt::format("{}: gene {}, sample {}: expected an expression level, found {}", expression.source,
+                    expression.features[at % expression.features.size()],
+                    expression.samples[at / expression.features.size()], *negative),
+        "the score needs counts, TPM or the like, or log2(x + 1) of them; not z-scores or log ratios");
+  }
+  if (scale != Scale::automatic) return scale == Scale::log2;
+  const bool logged = std::ranges::none_of(all, [](double value) { return value >= highest_logged; });
+  monitor.note(fmt::format("{}: taken as {}, from its largest value; --input-scale overrides that",
+                           expression.source, logged ? "log2(x + 1)" : "not logged"));
+  return logged;
+}
+
+Genes usable_genes(const Table<double>& expression, const Indices& rows, const std::vector<GeneSet>& sets,
+                   const ActivityOptions& options, Monitor& monitor) {
+  Names wanted;
+  for (const GeneSet& set : sets) wanted.insert(wanted.end(), set.genes.begin(), set.genes.end());
+  wanted = distinct(std::move(wanted));
+  Indices columns = NameIndex(expression.features).find(wanted);
+  std::erase(columns, absent);
+  if (columns.empty()) {
+    throw InputError(fmt::format("{} has none of the sets' genes: it has {}; they have {}", expression.source,
+                                 preview(expression.features), preview(wanted)));
+  }
+  monitor.dropped(fmt::format("genes of the sets that {} lacks", expression.source),
+                  missing_from(wanted, expression.features));
+
+  const bool logged = is_logged(expression, options.input_scale, monitor);
+  Matrix<double> values = expression.values.select(rows, columns).transposed();
+  Indices kept;
+  Names incomplete;
+  Names faint;
+  Genes genes;
+  for (Index g = 0; g < columns.size(); ++g) {
+    const std::span<double> row = values.row(g);
+    if (logged) std::ranges::transform(row, row.begin(), [](double value) { return std::exp2(value) - 1; });
+    const double mean = stats::mean(row);
+    const std::string& name = expression.features[columns[g]];
+    if (!std::isfinite(mean) || mean <= 0 || mean < options.min_expression) {
+      (std::isfinite(mean) ? faint : incomplete).push_back(name);
+      continue;
+    }
+    if (options.score_scale == Scale::log2)
+      std::ranges::transform(row, row.begin(), [](double value) { return std::log2(value + 1); });
+    kept.push_back(g);
+    genes.names.push_back(name);
+    genes.means.push_back(stats::mean(row));
+  }
+  monitor.dropped("genes with missing values", incomplete);
+  monitor.dropped(fmt::format("genes with a mean expression below {}", options.min_expression), faint);
+  genes.values = values.select_rows(kept);
+  return genes;
+}
+
+std::vector<double> connectivity(const Genes& genes, const Indices& members) {
+  Matrix<double> unit = genes.values.select_rows(members);  // centred and of length one, or zero
+  for (std::size_t j = 0; j < members.size(); ++j) {
+    const std::span<double> row = unit.row(j);
+    const double length = stats::standard_deviation(row) * std::sqrt(static_cast<double>(row.size() - 1));
+    const double mean = genes.means[members[j]];
+    for (double& value : row) value = length > 1e-10 * mean ? (value - mean) / length : 0;
+  }
+  const auto freedom = static_cast<double>(unit.cols() - 2);
+  const double t = stats::t_critical(correlation_alpha, freedom);
+  const double cutoff = t / std::sqrt(freedom + t * t);
+  std::vector<double> sums(members.size());
+  for (std::size_t j = 0; j < members.size(); ++j) {
+    for (std::size_t k = 0; k < j; ++k) {
+      const double r =
+          std::abs(std::transform_reduce(unit.row(j).begin(), unit.row(j).end(), unit.row(k).begin(), 0.0));
+      if (r <= cutoff) continue;
+      sums[j] += r;
+      sums[k] += r;
+    }
+  }
+  return sums;
+}
+
+std::vector<Activity::Member> score_set(const Genes& genes, const std::string& set, const Indices& members,
+                                        std::span<double> scores) {
+  const std::vector<double> sums = connectivity(genes, members);
+  Indices order = all_indices(members.size());
+  std::ranges::stable_sort(order, std::greater(), [&](Index j) { return sums[j]; });
+  std::vector<Activity::Member> ranked;
+  double squares = 0;
+  for (const Index j : order) {
+    const Index gene = members[j];
+    if (!ranked
+             .emplace_back(
+                 Activity::Member{set, genes.names[gene], sums[j], ranked.size() < members.size() / 2})
+             .core)
+      continue;
+    compute::add_scaled(genes.means[gene], genes.values.row(gene), scores);
+    squares += genes.means[gene] * genes.means[gene];
+  }
+  for (double& score : scores) score /= squares;
+  return ranked;
+}
+
+}  // namespace
+
+Activity activity(const Table<double>& expression, const std::vector<GeneSet>& sets,
+                  const ActivityOptions& options, int threads, Monitor& monitor) {
+  if (expression.samples.size() < 3) {
+    throw InputError(fmt::format("{}: correlations need at least 3 samples, found {}", expression.source,
+                                 expression.samples.size()));
+  }
+  const Indices rows = order_by_name(expression.samples);
+  const Genes genes = usable_genes(expression, rows, sets, options, monitor);
+  const NameIndex index(genes.names);
+  Activity result{{{.samples = pick(expression.samples, rows)}}};
+  Names& names = result.scores.features;
+  std::vector<Indices> members;
+  Names too_small;
+  for (const GeneSet& set : sets) {
+    Indices found = index.find(distinct(set.genes));
+    std::erase(found, absent);
+    monitor.detail(fmt::format("{}: {} of {} genes are usable", set.name, found.size(), set.genes.size()));
+    (found.size() < 2 ? too_small : names).push_back(set.name);
+    if (found.size() >= 2) members.push_back(std::move(found));
+  }
+  if (names.empty()) {
+    throw InputError(expression.source + ": no gene set has two usable genes",
+                     "see --min-expression and --input-scale");
+  }
+  monitor.dropped("gene sets with fewer than two usable genes", too_small);
+
+  Matrix<double> scores(names.size(), rows.size());
+  std::vector<std::vector<Activity::Member>> ranked(names.size());
+  parallel_for(names.size(), threads,
+               [&](std::size_t s) { ranked[s] = score_set(genes, names[s], members[s], scores.row(s)); });
+  for (const auto& of_set : ranked) result.members.insert(result.members.end(), of_set.begin(), of_set.end());
+  result.scores.values = scores.transposed();
+  return result;
+}
+
+}  // namespace oncoloom::cevae

@@ -1,0 +1,42 @@
+#include "oncoloom/cevae/activity.hpp"
+
+#include "commands.hpp"
+
+namespace oncoloom::cevae {
+
+void add_activity(cli::Tool& tool) {
+  cli::Command& command = tool.command("activity", "Score each gene set's activity in each sample");
+  auto& options = command.args<ActivityOptions>();
+  command.input("--expression", "A matrix of counts, TPM or the like, or log2(x + 1) of them").required();
+  command.input("--gene-sets", "A GMT file").required();
+  command.takes_matrices();
+  command.option(
+      "--input-scale", options.input_scale,
+      cli::Choices<Scale>{{"auto", Scale::automatic}, {"linear", Scale::linear}, {"log2", Scale::log2}},
+      "The matrix's scale; auto is log2 if it stays below 30");
+  command.option("--score-scale", options.score_scale,
+                 cli::Choices<Scale>{{"log2", Scale::log2}, {"linear", Scale::linear}},
+                 "The scale to correlate and score on");
+  command.option("--min-expression", options.min_expression, cli::not_negative,
+                 "Leave out genes with a lower linear mean");
+  command.outputs = {"activity.tsv", "members.tsv"};
+
+  command.run = [&](cli::Context& context) {
+    const std::vector<GeneSet> sets = io::read_gene_sets(context.input("--gene-sets"), context.monitor());
+    io::Hints hints;
+    for (const GeneSet& set : sets)
+      hints.features.insert(hints.features.end(), set.genes.begin(), set.genes.end());
+    const auto expression = context.read_table<double>("--expression", std::move(hints));
+    const Activity result =
+        activity(expression, sets, options, context.scheduler().threads(), context.monitor());
+
+    context.keep("members.tsv", [&](io::TsvWriter& out) {
+      out.row("set", "gene", "connectivity", "core");
+      for (const auto& member : result.members)
+        out.row(member.set, member.gene, member.connectivity, member.core);
+    });
+    context.write_main([&](io::TsvWriter& out) { out.table(result.scores); });
+  };
+}
+
+}  // namespace oncoloom::cevae

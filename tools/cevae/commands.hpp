@@ -1,0 +1,11 @@
+#pragma once
+
+#include "oncoloom/cli/tool.hpp"
+
+namespace oncoloom::cevae {
+
+void add_activity(cli::Tool& tool);
+void add_estimate(cli::Tool& tool);
+void add_simulate(cli::Tool& tool);
+
+}  // namespace oncoloom::cevae

@@ -1,0 +1,29 @@
+#include "oncoloom/rinn/simulate.hpp"
+
+#include "commands.hpp"
+
+namespace oncoloom::rinn {
+
+void add_simulate(cli::Tool& tool) {
+  cli::Command& command =
+      tool.command("simulate", "Write a cohort driven by known pathways, and print their edges");
+  auto& options = command.args<SimulationOptions>();
+  command.option("--samples", options.samples, cli::between(1, 1e6), "Tumours");
+  command.option("--inputs", options.inputs, cli::between(1, 1e5), "Genes that can be altered");
+  command.option("--outputs", options.outputs, cli::between(1, 1e5), "Genes whose expression can change");
+  command.option("--pathways", options.pathways, cli::between(1, 1e4), "Hidden pathways between them");
+  command.outputs = {"truth.tsv", "sga.tsv", "deg.tsv"};
+  command.needs_dir = true;
+
+  command.run = [&](cli::Context& context) {
+    const Simulation made = simulate(options, context.scheduler().random("simulation"));
+    context.keep_table("sga.tsv", made.sga);
+    context.keep_table("deg.tsv", made.deg);
+    context.write_main([&](io::TsvWriter& out) {
+      out.row("from", "to");
+      for (const auto& edge : made.truth) out.row(edge.from, edge.to);
+    });
+  };
+}
+
+}  // namespace oncoloom::rinn
