@@ -47,18 +47,16 @@ History train(const Trainee& trainee, Optimiser& optimiser, const Schedule& sche
   const auto best_weights =
       trainee.validate ? trainee.parameters->same_shapes() : std::vector<compute::Tensor>();
   double best = 0;
-  bool done = false;
 
   History history;
-  for (std::size_t epoch = 1; epoch <= schedule.epochs && !done; ++epoch) {
+  for (std::size_t epoch = 1; epoch <= schedule.epochs; ++epoch) {
     if (schedule.shuffle) random.shuffle(rows);
-    for (std::size_t first = 0; first < used && !done; first += batch) {
+    for (std::size_t first = 0; first < used; first += batch) {
       const double share = static_cast<double>(first) / static_cast<double>(used);
       monitor.progress("training",
                        (static_cast<double>(epoch - 1) + share) / static_cast<double>(schedule.epochs));
       optimiser.begin_step();
       trainee.step(std::span(rows).subspan(first, std::min(batch, used - first)), first + batch >= used);
-      done = trainee.done && trainee.done();
     }
     const std::size_t number = schedule.first_epoch + epoch - 1;
     history.loss.push_back(checked(trainee.loss(), number));
@@ -73,7 +71,7 @@ History train(const Trainee& trainee, Optimiser& optimiser, const Schedule& sche
       history.kept_epoch = epoch;
       trainee.parameters->copy_to(best_weights);
     }
-    done = done || (schedule.patience > 0 && epoch - history.kept_epoch >= schedule.patience);
+    if (schedule.patience > 0 && epoch - history.kept_epoch >= schedule.patience) break;
   }
   if (trainee.validate && history.kept_epoch > 0) trainee.parameters->copy_from(best_weights);
   return history;

@@ -100,18 +100,18 @@ Matrix<double> fit_covariates(const Cohort& cohort, int threads) {
   return coefficients;
 }
 
-/// The evidence for a weight grows with the square root of the samples, and each gene's share of the
-/// loss falls with their number.
+/// The evidence for a weight grows with the square root of the samples. The gradient of an output weight
+/// falls with the number of genes, and that of an input weight does not; the exponent lies between.
+/// The factor is about half of that at which networks on real tumours start to die.
 double default_l1(std::size_t samples, std::size_t genes) {
-  return 0.4 / (static_cast<double>(genes) * std::sqrt(static_cast<double>(samples)));
+  return 0.04 / (std::pow(static_cast<double>(genes), 0.75) * std::sqrt(static_cast<double>(samples)));
 }
 
 Archive fit(const Cohort& cohort, const Matrix<double>& baseline, const Options& options, run::Unit& unit) {
   const Architecture& shape = cohort.description.architecture;
   const double l1 = options.l1.value_or(default_l1(cohort.training.size(), shape.outputs));
-  const bool from_baseline = options.start_at_baseline || shape.covariates > 0;
   Network network(shape, std::min(options.batch, cohort.training.size()),
-                  {&unit.random, static_cast<float>(l1), from_baseline ? &baseline : nullptr});
+                  {&unit.random, static_cast<float>(l1), shape.covariates > 0 ? &baseline : nullptr});
   nn::Adam adam(network.parameters(), {.rate = options.lr});
 
   // The gradient needs no logarithm, so only an epoch's last batch pays for the loss's value.

@@ -2,17 +2,22 @@
 
 #include <cmath>
 
+#include "oncoloom/nn/palm.hpp"
 #include "vnn/screen.hpp"
 
 namespace oncoloom::vnn {
 namespace {
 
-constexpr float proximal_rate = 1e-3F;
-constexpr double eta_growth = 1.2;
+constexpr float published_head_weight = 0.2F;
+constexpr float published_step_size = 1e-3F;
+
 constexpr std::size_t training_steps = 1500;
 constexpr std::size_t pretraining_steps = 400;
-constexpr std::size_t round_steps = 50;
 constexpr std::size_t closing_steps = 1000;
+constexpr float max_step_size = 100;
+constexpr int palm_steps = 3;
+constexpr std::size_t retraining_steps = 5;
+constexpr double penalty_growth = 1.2;
 
 /// One network, through the phases of its training.
 class Trainer {
@@ -24,7 +29,10 @@ class Trainer {
         capacity_{std::max(screen.validation.size(), screen.training.size()), screen.cells.size(),
                   screen.drugs.size()},
         network_(screen.description.ontology, screen.description.bits.size(), capacity_, &random),
-        batch_(screen.data, capacity_) {
+        batch_(screen.data, capacity_),
+        // The heads reward every term for telling cell lines apart, which hides the ones that matter from
+        // PALM.
+        head_weight_(options.as_published || options.rounds == 0 ? published_head_weight : 0) {
     if (options.as_published) return;
     // No gradient reaches the links of a gene that is never mutated, so they would keep their random start.
     batch_.load(screen.training);
@@ -40,27 +48,51 @@ class Trainer {
     return (steps + per_epoch - 1) / per_epoch;
   }
 
-  void adam(std::size_t epochs, bool choose_epoch, Monitor& monitor) {
+  /// With `choose_epoch`, ends on the best epoch of the validation rows, if there are any.
+  void adam(std::size_t epochs, bool choose_epoch, Monitor&& monitor) {
     nn::Adam optimiser(network_.parameters(), {.rate = options_.lr, .beta2 = 0.99, .epsilon = 1e-5});
-    nn::Trainee trainee;
-    if (choose_epoch && !screen_.validation.empty()) trainee.validate = [this] { return validate(); };
-    run(trainee, optimiser, epochs, monitor);
+    run(optimiser, epochs, choose_epoch && !screen_.validation.empty(), monitor);
   }
 
-  /// Proximal steps. Returns whether they reached the size asked for.
-  bool shrink(std::size_t epochs, double eta, Monitor& monitor) {
-    network_.gates().penalty.l0 = static_cast<float>(options_.l0);
-    network_.blocks().penalty.group = static_cast<float>(eta);
-    network_.gates().keep_zeros = network_.blocks().keep_zeros = true;
-    nn::Proximal optimiser(proximal_rate);
-    const auto small_enough = [this] {
-      return options_.max_terms > 0 && network_.survivors().terms <= options_.max_terms;
+  /// The authors' rounds: minibatch proximal steps of one size, and then as many of Adam.
+  void prune_by_fixed_steps(Monitor&& monitor) {
+    set_penalties(1);
+    nn::Proximal proximal(published_step_size);
+    const auto halves = static_cast<double>(2 * options_.rounds);
+    for (std::size_t round = 0; round < options_.rounds; ++round) {
+      const auto done = static_cast<double>(2 * round);
+      Stage shrinking(monitor, done / halves, (done + 1) / halves);
+      run(proximal, options_.round_epochs, false, shrinking);
+      adam(options_.round_epochs, false, Stage(monitor, (done + 1) / halves, (done + 2) / halves));
+      if (report_size(monitor) <= options_.max_terms) return;
+    }
+  }
+
+  /// Full-batch PALM along a path of rising penalties, with a few steps of Adam at each.
+  void prune_by_palm(Monitor&& monitor) {
+    nn::BacktrackingStep on_gates(network_.gates(), max_step_size);
+    nn::BacktrackingStep on_blocks(network_.blocks(), max_step_size);
+    const auto pass = [&](nn::Optimiser& optimiser) {
+      network_.step(batch_, head_weight_, optimiser);
+      const Network::Losses losses = network_.take_losses();
+      return losses.prediction + losses.auxiliary;
     };
-    run({.done = small_enough}, optimiser, epochs, monitor);
-    const Survivors left = network_.survivors();
-    monitor.detail(fmt::format("epoch {}: {} terms and {} genes are left", history_.loss.size(), left.terms,
-                               left.genes));
-    return small_enough();
+    const auto terms = [&] { return network_.survivors().terms; };
+    const auto all_terms = static_cast<double>(terms() + 1);
+    for (std::size_t round = 0; round < options_.rounds; ++round) {
+      set_penalties(std::pow(penalty_growth, round));
+      batch_.load(screen_.training);
+      for (int step = 0; step < palm_steps && (round + step == 0 || terms() > options_.max_terms); ++step) {
+        const std::size_t before = terms();
+        on_gates.take(pass);
+        on_blocks.take(pass, [&] { return 2 * terms() >= std::min(before, options_.max_terms); });
+      }
+      const std::size_t left = report_size(monitor);
+      if (left <= options_.max_terms) return;
+      const double done = std::log(all_terms / static_cast<double>(left)) /
+                          std::log(all_terms / static_cast<double>(options_.max_terms + 1));
+      adam(epochs_for(retraining_steps), false, Stage(monitor, done, done));
+    }
   }
 
   Archive model() {
@@ -73,12 +105,25 @@ class Trainer {
   }
 
  private:
-  void run(nn::Trainee trainee, nn::Optimiser& optimiser, std::size_t epochs, Monitor& monitor) {
+  void set_penalties(double scale) {
+    network_.gates().penalty.l0 = static_cast<float>(scale * options_.l0);
+    network_.blocks().penalty.group = static_cast<float>(scale * options_.group_lasso);
+    network_.gates().keep_zeros = network_.blocks().keep_zeros = true;
+  }
+
+  std::size_t report_size(Monitor& monitor) const {
+    const Survivors left = network_.survivors();
+    monitor.detail(fmt::format("epoch {}: {} terms and {} genes are left", history_.loss.size(), left.terms,
+                               left.genes));
+    return left.terms;
+  }
+
+  void run(nn::Optimiser& optimiser, std::size_t epochs, bool validated, Monitor& monitor) {
     double steps = 0;
-    trainee.parameters = &network_.parameters();
-    trainee.step = [&](std::span<const Index> rows, bool) {
-      batch_.load(rows);
-      network_.step(batch_, optimiser);
+    nn::Trainee trainee{.parameters = &network_.parameters()};
+    trainee.step = [&](std::span<const Index> some, bool) {
+      batch_.load(some);
+      network_.step(batch_, head_weight_, optimiser);
       ++steps;
     };
     trainee.loss = [&] {
@@ -86,6 +131,7 @@ class Trainer {
       const double mean = in_response_units(losses.prediction / std::exchange(steps, 0));
       return std::isfinite(losses.auxiliary) ? mean : losses.auxiliary;
     };
+    if (validated) trainee.validate = [this] { return validate(); };
     // A short last batch would give the normalisation noisy statistics.
     const nn::Schedule schedule{.epochs = epochs,
                                 .batch = options_.batch,
@@ -122,6 +168,7 @@ class Trainer {
   Capacity capacity_;
   Network network_;
   Batch batch_;
+  float head_weight_;
   nn::History history_;
 };
 
@@ -129,38 +176,17 @@ class Trainer {
 
 Archive fit(const Screen& screen, const Options& options, run::Unit& unit) {
   Trainer trainer(screen, options, unit.random);
-  const bool prunes = options.rounds > 0;
-  const std::size_t epochs =
-      options.epochs.value_or(trainer.epochs_for(prunes ? pretraining_steps : training_steps));
-  const std::size_t round_epochs = options.round_epochs.value_or(trainer.epochs_for(round_steps));
-  const std::size_t closing_epochs = prunes && !options.as_published ? trainer.epochs_for(closing_steps) : 0;
-
-  // Progress is shared out by epochs; rounds that end early seldom number more than a dozen.
-  const std::size_t expected_rounds =
-      options.max_terms > 0 ? std::min<std::size_t>(options.rounds, 12) : options.rounds;
-  auto planned = static_cast<double>(epochs + 2 * expected_rounds * round_epochs + closing_epochs);
-  double done = 0;
-  const auto stage = [&](std::size_t length) {
-    const double from = done / planned;
-    done += static_cast<double>(length);
-    planned = std::max(planned, done);
-    return Stage(unit.monitor, from, done / planned);
-  };
-
-  Stage pretraining = stage(epochs);
-  trainer.adam(epochs, !prunes, pretraining);
-  double eta = options.group_lasso;
-  bool reached = false;
-  for (std::size_t round = 0; round < options.rounds && !reached; ++round) {
-    Stage shrinking = stage(round_epochs);
-    reached = trainer.shrink(round_epochs, eta, shrinking);
-    Stage retraining = stage(round_epochs);
-    trainer.adam(round_epochs, false, retraining);
-    if (options.max_terms > 0) eta *= eta_growth;
+  const auto stage = [&](double from, double to) { return Stage(unit.monitor, from, to); };
+  if (options.rounds == 0) {
+    trainer.adam(options.epochs.value_or(trainer.epochs_for(training_steps)), true, stage(0, 1));
+    return trainer.model();
   }
-  if (closing_epochs > 0) {
-    Stage closing(unit.monitor, done / planned, 1);
-    trainer.adam(closing_epochs, true, closing);
+  trainer.adam(options.epochs.value_or(trainer.epochs_for(pretraining_steps)), false, stage(0, 0.2));
+  if (options.as_published) {
+    trainer.prune_by_fixed_steps(stage(0.2, 1));
+  } else {
+    trainer.prune_by_palm(stage(0.2, 0.6));
+    trainer.adam(trainer.epochs_for(closing_steps), true, stage(0.6, 1));
   }
   return trainer.model();
 }

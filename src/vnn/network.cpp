@@ -181,14 +181,14 @@ void Network::forward(const Batch& batch, float momentum) {
   }
 }
 
-void Network::backward_dense(const Batch& batch, nn::Optimiser& optimiser) {
+void Network::backward_dense(const Batch& batch, float head_weight, nn::Optimiser& optimiser) {
   const compute::Cases drugs = batch.drugs().cases();
   compute::fill(dense_.back().units.deltas.left(batch.rows().rows), 0);
   for (std::size_t k = dense_.size(); k-- > 0;) {
     const auto& [units, weights] = dense_[k];
     const bool is_final = k == drug_widths.size();
     const compute::Cases cases = is_final ? batch.rows() : drugs;
-    units.backward(0, cases, is_final ? 1 : auxiliary_weight, by_case_,
+    units.backward(0, cases, is_final ? 1 : head_weight, by_case_,
                    is_final ? prediction_loss_ : auxiliary_loss_);
     const View delta = units.deltas.left(cases.shares.cols);
     const View gradient = parameters_.gradient(*weights);
@@ -211,7 +211,7 @@ void Network::backward_dense(const Batch& batch, nn::Optimiser& optimiser) {
   }
 }
 
-void Network::backward_terms(const Batch& batch, nn::Optimiser& optimiser) {
+void Network::backward_terms(const Batch& batch, float head_weight, nn::Optimiser& optimiser) {
   const compute::Cases cells = batch.cells().cases();
   const View states = terms_.states.left(cells.shares.cols);
   const View deltas = terms_.deltas.left(cells.shares.cols);
@@ -219,7 +219,7 @@ void Network::backward_terms(const Batch& batch, nn::Optimiser& optimiser) {
   compute::scatter_add_cols(joined_delta_.top(term_width), batch.cells().group_of_row(),
                             terms_.of(deltas, ontology_.terms.size() - 1));
   for (std::size_t term = ontology_.terms.size(); term-- > 0;) {
-    terms_.backward(term, cells, auxiliary_weight, by_case_, auxiliary_loss_);
+    terms_.backward(term, cells, head_weight, by_case_, auxiliary_loss_);
     const View delta = terms_.of(deltas, term);
     std::size_t block = first_block_[term];
     for (const Index child : ontology_.children[term]) {
@@ -238,12 +238,12 @@ void Network::backward_terms(const Batch& batch, nn::Optimiser& optimiser) {
   terms_.update(optimiser);
 }
 
-void Network::step(const Batch& batch, nn::Optimiser& optimiser) {
+void Network::step(const Batch& batch, float head_weight, nn::Optimiser& optimiser) {
   forward(batch, running_momentum);
-  backward_dense(batch, optimiser);
-  backward_terms(batch, optimiser);
-  spread_loss_ += auxiliary_weight * (static_cast<double>(ontology_.terms.size()) * batch.cells().spread() +
-                                      static_cast<double>(drug_widths.size()) * batch.drugs().spread());
+  backward_dense(batch, head_weight, optimiser);
+  backward_terms(batch, head_weight, optimiser);
+  spread_loss_ += head_weight * (static_cast<double>(ontology_.terms.size()) * batch.cells().spread() +
+                                 static_cast<double>(drug_widths.size()) * batch.drugs().spread());
 }
 
 Network::Losses Network::take_losses() {

@@ -55,10 +55,11 @@ void add_train(cli::Tool& tool, bool prune) {
                    "Prune until so few are left; 0 runs every round");
     command.option("--rounds", options.rounds, cli::at_least(1), "The most rounds of pruning and retraining");
     command.option("--round-epochs", options.round_epochs, cli::at_least(1),
-                   "Passes in each half of a round; auto is about 50 steps");
-    command.option("--l0", options.l0, cli::not_negative, "Penalty on each link from a gene");
+                   "With the paper's preset: passes in each half of a round");
+    command.option("--l0", options.l0, cli::not_negative,
+                   "Penalty on each link from a gene, in the first round");
     command.option("--group-lasso", options.group_lasso, cli::not_negative,
-                   "Penalty on the size of each link between terms");
+                   "Penalty on the size of each link between terms, likewise");
   }
   command.paper_preset = [&options, prune] { options = Options::paper(prune); };
   command.outputs = {"scores.tsv", "predictions.tsv", "hierarchy.tsv", "history.tsv", cli::model_file};

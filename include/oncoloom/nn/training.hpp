@@ -32,8 +32,6 @@ struct Trainee {
   std::function<double()> loss;
   /// Optional: a score on other rows, lower being better. Training ends on the best epoch's weights.
   std::function<double()> validate;
-  /// Optional: asked after each step whether to end training there.
-  std::function<bool()> done;
 };
 
 struct History {

@@ -27,13 +27,9 @@ struct Options {
   std::optional<double> l1;
   /// The share of samples that are only scored.
   double holdout = 0.1;
-  /// Start each output at its training log-odds, and not at a random bias. Covariates imply it.
-  bool start_at_baseline = true;
 
   /// The paper's best RINN.
-  [[nodiscard]] static Options paper() {
-    return {.epochs = 303, .patience = 0, .l1 = 5e-6, .start_at_baseline = false};
-  }
+  [[nodiscard]] static Options paper() { return {.epochs = 303, .patience = 0, .l1 = 5e-6}; }
 };
 
 /// Held-out scores. The two ranking scores are NaN for a gene with one class, which averages skip.

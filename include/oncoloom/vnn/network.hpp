@@ -27,7 +27,6 @@ struct Survivors {
 class Network {
  public:
   static constexpr std::array<std::size_t, 3> drug_widths = {100, 50, 6};
-  static constexpr float auxiliary_weight = 0.2F;
 
   /// `ontology` must outlive it. A null `random` leaves the weights zero, to be loaded.
   Network(const Ontology& ontology, std::size_t fingerprint_bits, const Capacity& capacity, Random* random);
@@ -36,8 +35,8 @@ class Network {
   [[nodiscard]] nn::Parameter& gates() const { return *gates_; }
   [[nodiscard]] nn::Parameter& blocks() const { return *blocks_; }
 
-  /// One step on the prediction's mean squared error plus auxiliary_weight times that of every other head.
-  void step(const Batch& batch, nn::Optimiser& optimiser);
+  /// One step on the prediction's mean squared error plus `head_weight` times that of every other head.
+  void step(const Batch& batch, float head_weight, nn::Optimiser& optimiser);
 
   struct Losses {
     double prediction = 0;
@@ -85,8 +84,8 @@ class Network {
   [[nodiscard]] compute::View dense_input(std::size_t layer, const Batch& batch) const;
   /// A negative momentum uses the running statistics.
   void forward(const Batch& batch, float momentum);
-  void backward_dense(const Batch& batch, nn::Optimiser& optimiser);
-  void backward_terms(const Batch& batch, nn::Optimiser& optimiser);
+  void backward_dense(const Batch& batch, float head_weight, nn::Optimiser& optimiser);
+  void backward_terms(const Batch& batch, float head_weight, nn::Optimiser& optimiser);
 
   const Ontology& ontology_;
   Indices first_link_;  ///< Each term's first row of the gates, and one past the last term's.

@@ -6,8 +6,8 @@
 namespace oncoloom::vnn {
 
 struct SimulationOptions {
-  std::size_t cells = 120;
-  std::size_t drugs = 60;
+  std::size_t cells = 600;
+  std::size_t drugs = 24;
   std::size_t pathways = 24;  ///< Leaf terms, of eight genes each.
   std::size_t drivers = 3;    ///< How many of them affect the response.
 };

@@ -19,32 +19,30 @@ struct Options {
   /// The share of pairs that are only scored, when no test rows are given.
   double holdout = 0.2;
 
-  /// Pruning: each round is proximal steps of the authors' fixed size, then Adam with the zeros frozen.
+  /// The most rounds of pruning; zero does not prune.
   std::size_t rounds = 0;
-  /// In each half of a round. Shrinkage is per step, so by default this is about 50 steps.
-  std::optional<std::size_t> round_epochs;
-  double l0 = 0.1;           ///< Lambda of equation 3, on the gene links.
-  double group_lasso = 1.5;  ///< Eta of equation 4, on the links between terms.
-  /// End the rounds as soon as so few terms are left, and raise eta by a fifth after each that falls
-  /// short. Zero keeps eta fixed and runs every round.
+  /// The rounds end once so few terms are left.
   std::size_t max_terms = 100;
+  /// Lambda of equation 3, on the gene links, and eta of equation 4, on the links between terms.
+  /// PALM starts from these and raises both by a fifth in each round.
+  double l0 = 1e-10;
+  double group_lasso = 1e-5;
+  /// In each half of one of the authors' rounds.
+  std::size_t round_epochs = 10;
 
-  /// As the authors' code: batches in file order, responses unscaled, running statistics as they fall,
-  /// the last epoch, and chance links to genes that training never saw mutated. Otherwise the epoch is
-  /// chosen on a tenth of the training pairs.
+  /// As the authors' code: batches in file order, responses unscaled, heads during pruning, running
+  /// statistics as they fall, the last epoch, chance links to genes that training never saw mutated, and
+  /// proximal steps of a fixed size, which remove small links whether or not they matter.
+  /// Otherwise pruning is PALM, and the epoch is chosen on a tenth of the training pairs.
   bool as_published = false;
 
-  [[nodiscard]] static Options pruning() { return {.rounds = 60}; }
-  /// The settings of the authors' stomach script.
+  [[nodiscard]] static Options pruning() { return {.rounds = 100}; }
+  /// The paper tuned its pruning on each cohort and does not give the values. These suit stomach.
   [[nodiscard]] static Options paper(bool prune) {
-    return {.epochs = 300,
-            .lr = 1e-3,
-            .rounds = prune ? 300U : 0U,
-            .round_epochs = 10,
-            .l0 = 1e-3,
-            .group_lasso = 0.5,
-            .max_terms = 0,
-            .as_published = true};
+    if (prune)
+      return {
+          .epochs = 40, .rounds = 300, .max_terms = 99, .l0 = 0.1, .group_lasso = 1.5, .as_published = true};
+    return {.epochs = 300, .lr = 1e-3, .as_published = true};
   }
 };
 

@@ -1,0 +1,57 @@
+#include "oncoloom/nn/palm.hpp"
+
+#include <algorithm>
+
+#include "oncoloom/compute/linear.hpp"
+
+namespace oncoloom::nn {
+namespace {
+
+/// Changes no weight, and keeps the gradient of one parameter, or of none.
+class Observer : public Optimiser {
+ public:
+  Observer(const Parameter* wanted, compute::View kept) : wanted_(wanted), kept_(kept) {}
+
+  void update_rows(const Parameter& parameter, compute::View gradient, std::size_t first_row) override {
+    if (&parameter == wanted_) compute::copy(gradient, kept_.row_range(first_row, gradient.rows));
+  }
+
+ private:
+  const Parameter* wanted_;
+  compute::View kept_;
+};
+
+}  // namespace
+
+BacktrackingStep::BacktrackingStep(const Parameter& parameter, float max_size)
+    : parameter_(parameter),
+      gradient_(parameter.value.rows, parameter.value.cols),
+      max_size_(max_size),
+      size_(max_size) {}
+
+void BacktrackingStep::take(const Pass& pass, const std::function<bool()>& acceptable) {
+  constexpr int max_halvings = 30;
+  const compute::FlushDenormals flush;
+  Observer with_gradient(&parameter_, gradient_);
+  Observer without(nullptr, {});
+  const double loss = pass(with_gradient);
+  const Matrix<float> gradient = compute::download(gradient_);
+  const Matrix<float> before = compute::download(parameter_.value);
+  float size = std::min(max_size_, 2 * size_);
+  for (int halving = 0; halving < max_halvings; ++halving, size /= 2) {
+    Proximal(size).update(parameter_, gradient_);
+    const Matrix<float> after = compute::download(parameter_.value);
+    double bound = loss;
+    for (std::size_t i = 0; i < after.size(); ++i) {
+      const double change = after.flat()[i] - before.flat()[i];
+      bound += change * (gradient.flat()[i] + change / (2 * size));
+    }
+    if ((!acceptable || acceptable()) && pass(without) <= bound) {
+      size_ = size;
+      return;
+    }
+    compute::upload(before.flat(), parameter_.value);
+  }
+}
+
+}  // namespace oncoloom::nn
