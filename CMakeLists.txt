@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(oncoloom VERSION 0.1.0 DESCRIPTION "Interpretable models for cancer genomics" LANGUAGES C CXX)
 
-option(ONCOLOOM_HTSLIB "Read VCF and BCF through htslib" ON)
+set(ONCOLOOM_HTSLIB AUTO CACHE STRING "Read VCF and BCF through htslib: ON, OFF, or AUTO for where it is found")
 option(ONCOLOOM_TESTS "Build the tests" ON)
 option(ONCOLOOM_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -39,7 +39,7 @@ target_link_libraries(oncoloom
   PUBLIC fmt::fmt
   PRIVATE Boost::headers CLI11::CLI11 Eigen3::Eigen FastFloat::fast_float OpenMP::OpenMP_CXX ZLIB::ZLIB
           dnnl hwy::hwy nlohmann_json::nlohmann_json spdlog::spdlog)
-if(ONCOLOOM_HTSLIB)
+if(with_htslib)
   target_link_libraries(oncoloom PRIVATE PkgConfig::htslib)
   target_compile_definitions(oncoloom PUBLIC ONCOLOOM_HTSLIB)
 endif()
@@ -52,6 +52,7 @@ foreach(tool rinn vnn cevae cae loa)
   set_target_properties(oncoloom-${tool} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
   list(APPEND oncoloom_tools oncoloom-${tool})
 endforeach()
+add_custom_target(tools DEPENDS ${oncoloom_tools})
 install(TARGETS ${oncoloom_tools})
 
 if(ONCOLOOM_TESTS)

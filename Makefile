@@ -1,0 +1,54 @@
+# The front door. Each target first installs what is missing: see cmake/with-dependencies.sh.
+
+BUILD ?= build
+PREFIX ?= /usr/local
+JOBS ?= $(shell nproc)
+CMAKE_FLAGS ?=
+THREADS ?= 1
+# Real data, for the tests and benchmarks that use it.
+ONCOLOOM_DATA ?= ../shared/data
+override ONCOLOOM_DATA := $(abspath $(ONCOLOOM_DATA))
+export ONCOLOOM_DATA
+
+run := cmake/with-dependencies.sh
+cpp_files = $(shell find include src tools tests -name '*.cpp' -o -name '*.hpp')
+
+.PHONY: all configure demo test lint format bench install clean
+.NOTPARALLEL:
+
+all: configure
+	@$(run) cmake --build $(BUILD) -j $(JOBS) --target tools
+
+configure:
+	@$(run) cmake -S . -B $(BUILD) -G Ninja --log-level=NOTICE $(CMAKE_FLAGS)
+
+demo: all
+	@tools/demo.sh $(BUILD)/bin $(BUILD)/demo
+
+test: configure
+	@$(run) cmake --build $(BUILD) -j $(JOBS)
+	@$(run) ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error
+
+lint: configure
+	@$(run) --lint clang-format-19 --dry-run --Werror $(cpp_files)
+	shellcheck .ci/run cmake/*.sh tools/*.sh
+	flake8 tests
+	mypy --strict --cache-dir $(BUILD)/mypy tests/bench/bench.py
+	run-clang-tidy-19 -p $(BUILD) -j $(JOBS) -quiet
+
+format:
+	@$(run) --lint clang-format-19 -i $(cpp_files)
+
+# The peers run in their own conda environment, unless PYTHON names an interpreter that has their packages.
+PYTHON ?= $(BUILD)/peers/bin/python
+bench: all $(filter $(BUILD)/%,$(PYTHON))
+	$(PYTHON) tests/bench/bench.py --bin $(BUILD)/bin --work $(BUILD)/bench --data $(ONCOLOOM_DATA) --threads $(THREADS)
+
+$(BUILD)/peers/bin/python:
+	cmake/make-environment.sh tests/bench/environment.yml $(BUILD)/peers
+
+install: all
+	@$(run) cmake --install $(BUILD) --prefix $(PREFIX)
+
+clean:
+	rm -rf $(BUILD)

@@ -1,0 +1,70 @@
+#!/bin/sh
+# Usage: with-dependencies.sh [--lint] COMMAND...
+# Runs COMMAND where the build's dependencies are at hand. They come from, in this order: the conda
+# environment .conda, if it was made before; Debian's packages, if they can be installed without a
+# password; whatever is installed already; a new .conda.
+set -eu
+root=$(cd "$(dirname "$0")/.." && pwd)
+environment=$root/.conda
+
+packages="g++ cmake ninja-build ccache pkg-config libboost-dev libcli11-dev libdnnl-dev libeigen3-dev
+libfast-float-dev libfmt-dev libgmock-dev libgtest-dev libhts-dev libhwy-dev libspdlog-dev
+nlohmann-json3-dev zlib1g-dev"
+lint=
+if [ "$1" = --lint ]; then
+  lint=yes
+  packages="$packages clang-format-19 clang-tidy-19 libomp-19-dev flake8 mypy shellcheck"
+  shift
+fi
+
+in_environment() {
+  PATH=$environment/bin:$PATH
+  export CMAKE_PREFIX_PATH="$environment" CC="$environment/bin/cc" CXX="$environment/bin/c++"
+  exec "$@"
+}
+
+# Its arguments are the command that gives root, if one is needed.
+install() {
+  # shellcheck disable=SC2086  # a word for each package
+  "$@" apt-get update -qq &&
+    "$@" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing
+}
+
+configures() {
+  scratch=$(mktemp -d)
+  status=0
+  cmake -S "$root" -B "$scratch" -G Ninja >/dev/null 2>&1 || status=$?
+  rm -rf "$scratch"
+  return $status
+}
+
+if [ -z "$lint" ] && [ -x "$environment/bin/cmake" ]; then in_environment "$@"; fi
+
+missing=
+for package in $packages; do
+  if [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" != installed ]; then
+    missing="$missing $package"
+  fi
+done
+if [ -z "$missing" ]; then exec "$@"; fi
+
+if command -v apt-get >/dev/null; then
+  if [ "$(id -u)" = 0 ]; then
+    if install; then exec "$@"; fi
+  elif sudo -n true 2>/dev/null; then
+    if install sudo; then exec "$@"; fi
+  fi
+fi
+if [ -z "$lint" ]; then
+  if configures; then exec "$@"; fi
+  if "$root/cmake/make-environment.sh" "$root/environment.yml" "$environment"; then in_environment "$@"; fi
+fi
+
+cat >&2 <<END
+oncoloom: some dependencies are missing. On Debian 12, Ubuntu 24.04 or later, install them with
+
+    sudo apt-get install$missing
+
+Without root, put micromamba, mamba or conda on your PATH and run make again.
+END
+exit 1

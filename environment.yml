@@ -1,0 +1,24 @@
+# Everything needed to build without root. conda-forge has no htslib, so such a build reads PLINK files
+# but not VCF or BCF, unless the system or Bioconda supplies it.
+name: oncoloom
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - ccache
+  - cli11
+  - cmake
+  - cxx-compiler
+  - eigen
+  - fast_float
+  - fmt
+  - gmock
+  - gtest
+  - libboost-devel
+  - libhwy
+  - ninja
+  - nlohmann_json
+  - onednn
+  - pkg-config
+  - spdlog
+  - zlib

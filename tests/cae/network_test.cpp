@@ -1,0 +1,39 @@
+#include "oncoloom/cae/network.hpp"
+
+#include "support/networks.hpp"
+
+namespace oncoloom::test {
+namespace {
+
+Step step_of(cae::Network& network, nn::View data, nn::View targets) {
+  return [&network, data, targets, rows = all_indices(data.rows),
+          loss = std::make_shared<compute::Total>()](nn::Optimiser& optimiser) {
+    Random noise(1);
+    network.step(data, targets, rows, 1.5F, noise, optimiser, *loss);
+    return loss->take();
+  };
+}
+
+TEST(CaeNetwork, AgreesWithThePeer) {
+  const Archive peer = peer_fixture("cae");
+  const compute::Tensor data(peer.array<float>("data.x"));
+  on_every_target([&] {
+    Random random(2);
+    cae::Network network({21, 4, 18, 21}, data.rows, random);
+    expect_as_peer(peer, network.parameters(), step_of(network, data, data));
+  });
+}
+
+TEST(CaeNetwork, HasTrueGradientsWithOtherTargetsAndSeveralStrips) {
+  Random random(2);
+  Matrix<float> values = random_matrix(5, 9000, random);
+  for (float& value : values.flat()) value *= 30;  // so that mixtures of so many features are not flat
+  const compute::Tensor data(values);
+  const compute::Tensor targets(random_matrix(5, 7, random));
+  cae::Network network({9000, 11, 6, 7}, data.rows, random);
+  expect_finite_differences(network.parameters(), step_of(network, data, targets));
+  expect_no_allocation(network.parameters(), step_of(network, data, targets));
+}
+
+}  // namespace
+}  // namespace oncoloom::test

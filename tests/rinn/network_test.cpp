@@ -1,0 +1,65 @@
+#include "oncoloom/rinn/network.hpp"
+
+#include "support/networks.hpp"
+
+namespace oncoloom::test {
+namespace {
+
+using compute::Activation;
+using rinn::Arch;
+
+struct Rig {
+  Rig(const rinn::Architecture& shape, const BitMatrix& x, const BitMatrix& y)
+      : data{compute::SparseRows(x), compute::PackedRows(y),
+             compute::Tensor(random_matrix(x.rows(), shape.covariates, random))},
+        network(shape, x.rows(), {&random}),
+        rows(all_indices(x.rows())) {}
+
+  Random random{3};
+  rinn::Data data;
+  rinn::Network network;
+  Indices rows;
+  compute::Total loss;
+  Step step = [this](nn::Optimiser& optimiser) {
+    network.step(data, rows, optimiser, &loss);
+    return loss.take();
+  };
+};
+
+void check_peer(const std::string& name, Arch arch, Activation activation) {
+  const Archive peer = peer_fixture(name);
+  on_every_target([&] {
+    Rig rig({11, 0, 37, 3, 5, arch, activation}, as_bits(peer.array<float>("data.x")),
+            as_bits(peer.array<float>("data.y")));
+    expect_as_peer(peer, rig.network.parameters(), rig.step);
+    EXPECT_NEAR(rig.network.cross_entropy(rig.data, rig.rows), peer.number("loss"), 1e-5);
+  });
+}
+
+TEST(RinnNetwork, SoftplusAgreesWithThePeer) {
+  check_peer("rinn_softplus", Arch::rinn, Activation::softplus);
+}
+TEST(RinnNetwork, SigmoidAgreesWithThePeer) { check_peer("rinn_sigmoid", Arch::rinn, Activation::sigmoid); }
+TEST(RinnNetwork, DnnAgreesWithThePeer) { check_peer("dnn_relu", Arch::dnn, Activation::relu); }
+
+TEST(RinnNetwork, HasTrueGradientsWithCovariatesAndSeveralTiles) {
+  for (const Arch arch : {Arch::rinn, Arch::dnn}) {
+    Random random(1);
+    Rig rig({9, 2, 500, 2, 130, arch}, random_bits(7, 9, 0.3, random), random_bits(7, 500, 0.4, random));
+    ASSERT_GT(rig.network.parameters().all().size(), 8U);
+    expect_finite_differences(rig.network.parameters(), rig.step);
+    expect_no_allocation(rig.network.parameters(), rig.step);
+  }
+}
+
+TEST(RinnNetwork, SumOfWeightsLeavesOutBiasesAndOffsets) {
+  rinn::Network network({.inputs = 4, .covariates = 2, .outputs = 7, .layers = 3, .hidden = 5}, 1, {});
+  Archive ones;
+  network.parameters().store(ones);
+  for (auto& [name, array] : ones.arrays) std::ranges::fill(std::get<Matrix<float>>(array).flat(), -1);
+  network.parameters().load(ones);
+  EXPECT_EQ(network.sum_abs_w(), (4 + 2) * 15 + 2 * 25 + 5 * 7);
+}
+
+}  // namespace
+}  // namespace oncoloom::test
