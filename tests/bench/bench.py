@@ -55,8 +55,8 @@ def simulate(args: argparse.Namespace, tool: str, flags: Words) -> Path:
     return folder
 
 
-def per_epoch(key: str, epochs: int) -> Callable[[Any], float]:
-    return lambda report: float(report[key]) * epochs
+def reported(key: str, times: int = 1) -> Callable[[Any], float]:
+    return lambda report: float(report[key]) * times
 
 
 def rinn(args: argparse.Namespace) -> Iterator[Workload]:
@@ -65,7 +65,7 @@ def rinn(args: argparse.Namespace) -> Iterator[Workload]:
         flags: Words = ["--sga", made / "sga.tsv", "--deg", made / "deg.tsv"]
         flags += ["--hidden", hidden, "--batch", batch, "--epochs", epochs]
         name = f"5,097 x 372 to 5,259, width {hidden}, batch {batch}, {epochs} epochs"
-        yield Workload(name, "rinn", ["train", *flags], flags, per_epoch("sec_per_epoch", epochs))
+        yield Workload(name, "rinn", ["train", *flags], flags, reported("sec_per_epoch", epochs))
 
 
 def vnn(args: argparse.Namespace) -> Iterator[Workload]:
@@ -84,7 +84,7 @@ def vnn(args: argparse.Namespace) -> Iterator[Workload]:
     for flag, name in files.items():
         ours += [flag, data / f"{name}.txt.gz"]
     peer: Words = ["--data", data, "--distinct", "--epochs", epochs]
-    yield Workload(f"stomach, batch 3,000, {epochs} epochs", "vnn", ours, peer, per_epoch("seconds_per_epoch", epochs))
+    yield Workload(f"stomach, batch 3,000, {epochs} epochs", "vnn", ours, peer, reported("seconds_per_epoch", epochs))
 
 
 def cevae(args: argparse.Namespace) -> Iterator[Workload]:
@@ -92,13 +92,13 @@ def cevae(args: argparse.Namespace) -> Iterator[Workload]:
     ours: Words = ["estimate", "--mutations", mutations, "--outcome", activity]
     ours += ["--column", "dna_replication", "--genes", "TP53", "--runs", 1]
     peer: Words = ["--mutations", mutations, "--activity", activity]
-    yield Workload("BRCA TP53, one fit", "cevae", ours, peer, lambda report: float(report["seconds_per_fit"]))
+    yield Workload("BRCA TP53, one fit", "cevae", ours, peer, reported("seconds_per_fit"))
 
 
 def cae_on(name: str, matrix: Path, k: int, epochs: int) -> Workload:
     ours: Words = ["select", "--matrix", matrix, "-k", k, "--epochs", epochs, "--runs", 1]
     peer: Words = ["--data", matrix, "--k", k, "--epochs", epochs]
-    return Workload(f"{name}, k = {k}, {epochs} epochs", "cae", ours, peer, per_epoch("seconds_per_epoch", epochs))
+    return Workload(f"{name}, k = {k}, {epochs} epochs", "cae", ours, peer, reported("seconds_per_epoch", epochs))
 
 
 def cae(args: argparse.Namespace) -> Iterator[Workload]:
@@ -121,9 +121,7 @@ def loa(args: argparse.Namespace) -> Iterator[Workload]:
         ours += ["--phenotypes", phenotypes, "--column", "PHENO", "--split", "alternate"]
         ours += ["--approaches", ",".join(approaches)]
         peer: Words = ["--bfile", prefix, "--genes", f"{prefix}.genes.bed", "--approaches", *approaches]
-        yield Workload(
-            f"33,159 samples, 20 genes, {name}", "loa", ours, peer, lambda report: report["seconds_total"], "total"
-        )
+        yield Workload(f"33,159 samples, 20 genes, {name}", "loa", ours, peer, reported("seconds_total"), "total")
 
 
 def measure(args: argparse.Namespace, workload: Workload) -> list[str]:
