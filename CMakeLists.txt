@@ -45,7 +45,7 @@ if(with_htslib)
 endif()
 
 set(oncoloom_tools)
-foreach(tool rinn vnn cevae cae loa)
+foreach(tool rinn vnn cevae cae loa prep stats)
   file(GLOB tool_sources CONFIGURE_DEPENDS tools/${tool}/*.cpp)
   add_executable(oncoloom-${tool} ${tool_sources})
   target_link_libraries(oncoloom-${tool} PRIVATE oncoloom)

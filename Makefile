@@ -31,7 +31,7 @@ test: configure
 
 lint: configure
 	@$(run) --lint clang-format-19 --dry-run --Werror $(cpp_files)
-	shellcheck .ci/run cmake/*.sh tools/*.sh
+	shellcheck .ci/run cmake/*.sh tools/*.sh tests/fixtures/*/*.sh
 	flake8 tests
 	mypy --strict --cache-dir $(BUILD)/mypy tests/bench/bench.py
 	run-clang-tidy-19 -p $(BUILD) -j $(JOBS) -quiet

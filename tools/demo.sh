@@ -44,4 +44,4 @@ oncoloom-loa modules -q --genotypes loa/data/cohort.bed --genes loa/data/genes.b
   --phenotypes loa/data/phenotypes.tsv --column planted --dir loa/run >/dev/null
 show <loa/run/summary.tsv
 
-printf '\nThe inputs and results are in %s/TOOL/data and %s/TOOL/run.\n' "$2" "$2"
+printf '\nThe inputs are in %s/TOOL/data. For the results, open %s/TOOL/run/report.html.\n' "$2" "$2"

@@ -1,6 +1,6 @@
 #include "oncoloom/cae/select.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

@@ -1,6 +1,6 @@
 #include "oncoloom/cevae/activity.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -8,6 +8,7 @@
 
 #include "oncoloom/compute/host.hpp"
 #include "oncoloom/core/error.hpp"
+#include "oncoloom/core/features.hpp"
 #include "oncoloom/core/parallel.hpp"
 #include "oncoloom/stats/inference.hpp"
 #include "oncoloom/stats/metrics.hpp"
@@ -26,36 +27,23 @@ struct Genes {
 };
 
 bool is_logged(const Table<double>& expression, Scale scale, Monitor& monitor) {
-  const auto all = expression.values.flat();
-  if (const auto negative = std::ranges::find_if(all, [](double value) { return value < 0; });
-      negative != all.end()) {
-    const auto at = static_cast<std::size_t>(negative - all.begin());
-    throw InputError(
-        fmt::format("{}: gene {}, sample {}: expected an expression level, found {}", expression.source,
-                    expression.features[at % expression.features.size()],
-                    expression.samples[at / expression.features.size()], *negative),
-        "the score needs counts, TPM or the like, or log2(x + 1) of them; not z-scores or log ratios");
-  }
+  require_not_negative(
+      expression,
+      "the score needs counts, TPM or the like, or log2(x + 1) of them; not z-scores or log ratios");
   if (scale != Scale::automatic) return scale == Scale::log2;
-  const bool logged = std::ranges::none_of(all, [](double value) { return value >= highest_logged; });
+  const bool logged =
+      std::ranges::none_of(expression.values.flat(), [](double value) { return value >= highest_logged; });
   monitor.note(fmt::format("{}: taken as {}, from its largest value; --input-scale overrides that",
                            expression.source, logged ? "log2(x + 1)" : "not logged"));
   return logged;
 }
 
-Genes usable_genes(const Table<double>& expression, const Indices& rows, const std::vector<GeneSet>& sets,
+Genes usable_genes(const Table<double>& expression, const Indices& rows, const SetMembers& sets,
                    const ActivityOptions& options, Monitor& monitor) {
-  Names wanted;
-  for (const GeneSet& set : sets) wanted.insert(wanted.end(), set.genes.begin(), set.genes.end());
-  wanted = distinct(std::move(wanted));
-  Indices columns = NameIndex(expression.features).find(wanted);
-  std::erase(columns, absent);
-  if (columns.empty()) {
-    throw InputError(fmt::format("{} has none of the sets' genes: it has {}; they have {}", expression.source,
-                                 preview(expression.features), preview(wanted)));
-  }
-  monitor.dropped(fmt::format("genes of the sets that {} lacks", expression.source),
-                  missing_from(wanted, expression.features));
+  Indices columns;
+  for (const Indices& own : sets.positions) columns.insert(columns.end(), own.begin(), own.end());
+  const Names wanted = distinct(pick(expression.features, columns));
+  columns = NameIndex(expression.features).find(wanted);
 
   const bool logged = is_logged(expression, options.input_scale, monitor);
   Matrix<double> values = expression.values.select(rows, columns).transposed();
@@ -67,7 +55,7 @@ Genes usable_genes(const Table<double>& expression, const Indices& rows, const s
     const std::span<double> row = values.row(g);
     if (logged) std::ranges::transform(row, row.begin(), [](double value) { return std::exp2(value) - 1; });
     const double mean = stats::mean(row);
-    const std::string& name = expression.features[columns[g]];
+    const std::string& name = wanted[g];
     if (!std::isfinite(mean) || mean <= 0 || mean < options.min_expression) {
       (std::isfinite(mean) ? faint : incomplete).push_back(name);
       continue;
@@ -85,22 +73,17 @@ Genes usable_genes(const Table<double>& expression, const Indices& rows, const s
 }
 
 std::vector<double> connectivity(const Genes& genes, const Indices& members) {
-  Matrix<double> unit = genes.values.select_rows(members);  // centred and of length one, or zero
-  for (std::size_t j = 0; j < members.size(); ++j) {
-    const std::span<double> row = unit.row(j);
-    const double length = stats::standard_deviation(row) * std::sqrt(static_cast<double>(row.size() - 1));
-    const double mean = genes.means[members[j]];
-    for (double& value : row) value = length > 1e-10 * mean ? (value - mean) / length : 0;
-  }
-  const auto freedom = static_cast<double>(unit.cols() - 2);
+  std::vector<std::vector<double>> units;
+  for (const Index gene : members) units.push_back(stats::unit_vector(genes.values.row(gene)));
+  const auto freedom = static_cast<double>(genes.values.cols() - 2);
   const double t = stats::t_critical(correlation_alpha, freedom);
   const double cutoff = t / std::sqrt(freedom + t * t);
   std::vector<double> sums(members.size());
   for (std::size_t j = 0; j < members.size(); ++j) {
     for (std::size_t k = 0; k < j; ++k) {
       const double r =
-          std::abs(std::transform_reduce(unit.row(j).begin(), unit.row(j).end(), unit.row(k).begin(), 0.0));
-      if (r <= cutoff) continue;
+          std::abs(std::transform_reduce(units[j].begin(), units[j].end(), units[k].begin(), 0.0));
+      if (std::isnan(r) || r <= cutoff) continue;
       sums[j] += r;
       sums[k] += r;
     }
@@ -138,17 +121,17 @@ Activity activity(const Table<double>& expression, const std::vector<GeneSet>& s
                                  expression.samples.size()));
   }
   const Indices rows = order_by_name(expression.samples);
-  const Genes genes = usable_genes(expression, rows, sets, options, monitor);
+  const SetMembers matched = match_sets(expression.features, sets, expression.source, monitor);
+  const Genes genes = usable_genes(expression, rows, matched, options, monitor);
   const NameIndex index(genes.names);
   Activity result{{{.samples = pick(expression.samples, rows)}}};
   Names& names = result.scores.features;
   std::vector<Indices> members;
   Names too_small;
-  for (const GeneSet& set : sets) {
-    Indices found = index.find(distinct(set.genes));
+  for (std::size_t s = 0; s < matched.names.size(); ++s) {
+    Indices found = index.find(pick(expression.features, matched.positions[s]));
     std::erase(found, absent);
-    monitor.detail(fmt::format("{}: {} of {} genes are usable", set.name, found.size(), set.genes.size()));
-    (found.size() < 2 ? too_small : names).push_back(set.name);
+    (found.size() < 2 ? too_small : names).push_back(matched.names[s]);
     if (found.size() >= 2) members.push_back(std::move(found));
   }
   if (names.empty()) {

@@ -1,6 +1,6 @@
 #include "oncoloom/cevae/estimate.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <atomic>

@@ -49,9 +49,9 @@ void Console::write_line(std::string_view prefix, std::string_view message) {
 }
 
 void Console::log(Level level, std::string_view message) {
-  if (level < threshold_) return;
   const std::scoped_lock lock(mutex_);
-  write_line(level == Level::warning ? "warning: " : "", message);
+  logged_[static_cast<std::size_t>(level)].emplace_back(message);
+  if (level >= threshold_) write_line(level == Level::warning ? "warning: " : "", message);
 }
 
 void Console::error(std::string_view message, std::string_view hint) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <map>
 #include <memory>
@@ -31,6 +32,8 @@ class Console : public Monitor {
   void error(std::string_view message, std::string_view hint);
 
   [[nodiscard]] const std::map<std::string, Names>& all_dropped() const { return dropped_; }
+  /// The messages of one level so far, whether or not they were shown.
+  [[nodiscard]] const Names& logged(Level level) const { return logged_[static_cast<std::size_t>(level)]; }
   /// Since the process started.
   [[nodiscard]] double seconds() const;
 
@@ -44,6 +47,7 @@ class Console : public Monitor {
   bool terminal_;
   std::mutex mutex_;
   std::map<std::string, Names> dropped_;
+  std::array<Names, 3> logged_;
   Clock::time_point start_ = Clock::now();
   std::string task_;
   Clock::time_point task_start_;

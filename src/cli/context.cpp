@@ -1,6 +1,6 @@
 #include "oncoloom/cli/context.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -10,7 +10,7 @@
 #include "cli/signals.hpp"
 #include "oncoloom/compute/buffer.hpp"
 #include "oncoloom/io/safetensors.hpp"
-#include "oncoloom/nn/training.hpp"
+#include "oncoloom/report/page.hpp"
 #include "oncoloom/run/directory.hpp"
 
 namespace oncoloom::cli {
@@ -30,16 +30,34 @@ struct Context::State {
   const Invocation& invocation;
   Console& console;
   std::map<std::string, io::Source> inputs;
-  std::optional<run::Directory> directory;
-  std::optional<run::Scheduler> scheduler;
+  std::unique_ptr<run::Directory> directory;
+  std::unique_ptr<run::Scheduler> scheduler;
   double reading_seconds = 0;
+  report::Page page;
+  std::map<std::string, io::Excerpt> excerpts;
+
+  State(const Command& of, const Invocation& given, Console& log)
+      : command(of), invocation(given), console(log) {}
+
+  [[nodiscard]] std::string report() {
+    page.title = fmt::format("{} {}", invocation.tool, command.name);
+    if (page.tables.empty()) page.tables.push_back({"Result", command.outputs.front()});
+    for (auto& table : page.tables) table.excerpt = excerpts.at(table.file);
+    page.warnings = console.logged(Monitor::Level::warning);
+    page.log = console.logged(Monitor::Level::note);
+    page.dropped = console.all_dropped();
+    page.arguments = invocation.arguments;
+    page.arguments.front() = invocation.tool;
+    page.options = invocation.options;
+    return html(page);
+  }
 
   [[nodiscard]] std::string model_kind() const { return invocation.tool + " model"; }
 
   [[nodiscard]] std::vector<fs::path> kept_files() const {
     std::vector<fs::path> files;
     if (invocation.dir.empty()) return files;
-    for (const auto& name : command.outputs) files.push_back(fs::path(invocation.dir) / name);
+    for (const auto& name : command.kept_names()) files.push_back(fs::path(invocation.dir) / name);
     files.push_back(fs::path(invocation.dir) / "run.json");
     return files;
   }
@@ -81,7 +99,7 @@ struct Context::State {
 };
 
 Context::Context(const Command& command, const Invocation& invocation, Console& console)
-    : state_(new State{command, invocation, console}) {
+    : state_(std::make_unique<State>(command, invocation, console)) {
   if (std::ranges::count(invocation.inputs, "-", [](const auto& input) { return input.second; }) > 1) {
     throw UsageError("only one input can be standard input", "use <(command) for the others");
   }
@@ -103,6 +121,13 @@ bool Context::has(const std::string& flag) const { return state_->inputs.contain
 
 const io::Source& Context::input(const std::string& flag) const { return state_->inputs.at(flag); }
 
+std::vector<io::Source> Context::inputs(const std::string& flag) const {
+  std::vector<io::Source> sources;
+  while (has(numbered_role(flag, sources.size())))
+    sources.push_back(input(numbered_role(flag, sources.size())));
+  return sources;
+}
+
 const io::Source& Context::open(const std::string& role, const std::string& path) {
   state_->refuse_to_overwrite(role, path);
   return state_->inputs.try_emplace(role, path).first->second;
@@ -121,6 +146,14 @@ std::unique_ptr<Sheet> Context::read_sheet_if_given(const std::string& flag) con
   return has(flag) ? std::make_unique<Sheet>(io::read_sheet(input(flag), monitor())) : nullptr;
 }
 
+Names Context::read_names_if_given(const std::string& flag, io::Listing listing) const {
+  return has(flag) ? io::read_names(input(flag), listing, monitor()) : Names();
+}
+
+std::map<std::string, std::string> Context::read_name_map_if_given(const std::string& flag) const {
+  return has(flag) ? io::read_name_map(input(flag), monitor()) : std::map<std::string, std::string>();
+}
+
 Archive Context::read_model() const { return io::read_archive(input("--model"), state_->model_kind()); }
 
 run::Scheduler& Context::scheduler() {
@@ -129,16 +162,19 @@ run::Scheduler& Context::scheduler() {
   const Invocation& invocation = state.invocation;
   run::Execution execution{invocation.seed, static_cast<int>(invocation.threads), nullptr, invocation.shard};
   if (!invocation.dir.empty()) {
-    execution.directory = &state.directory.emplace(invocation.dir, state.provenance(), state.command.outputs);
+    state.directory =
+        std::make_unique<run::Directory>(invocation.dir, state.provenance(), state.command.kept_names());
+    execution.directory = state.directory.get();
   }
   state.reading_seconds = state.console.seconds();
-  return state.scheduler.emplace(execution, state.console);
+  state.scheduler = std::make_unique<run::Scheduler>(execution, state.console);
+  return *state.scheduler;
 }
 
 run::Directory* Context::directory() {
   static_cast<void>(scheduler());
   defer_signals();
-  return state_->directory ? &*state_->directory : nullptr;
+  return state_->directory.get();
 }
 
 void Context::keep_bytes(const std::string& name, std::string_view bytes) {
@@ -150,7 +186,7 @@ void Context::keep_bytes(const std::string& name, std::string_view bytes) {
 }
 
 void Context::keep(const std::string& name, const Rows& rows) {
-  if (run::Directory* kept = directory()) io::write_tsv(kept->file(name), rows);
+  if (run::Directory* kept = directory()) state_->excerpts[name] = io::write_tsv(kept->file(name), rows);
 }
 
 void Context::keep_model(Archive model) {
@@ -160,18 +196,24 @@ void Context::keep_model(Archive model) {
   }
 }
 
-void Context::keep_history(const nn::History& history) {
-  keep("history.tsv", [&](io::TsvWriter& out) {
-    out.row("epoch", "loss", "validation");
-    for (std::size_t i = 0; i < history.loss.size(); ++i)
-      out.row(i + 1, history.loss[i], history.validation[i]);
-  });
+void Context::finding(std::string sentence) { state_->page.findings.push_back(std::move(sentence)); }
+
+void Context::show(const std::string& name, std::string title) {
+  state_->page.tables.push_back({std::move(title), name});
+}
+
+void Context::figure(const std::string& name, std::string caption, const std::function<std::string()>& draw) {
+  if (directory() == nullptr) return;
+  const auto& added = state_->page.figures.emplace_back(
+      report::Page::Figure{"figures/" + name + ".svg", std::move(caption), draw()});
+  keep_bytes(added.file, added.svg);
 }
 
 void Context::write_main(const Rows& rows) {
   // The directory is completed first, so that a reader who closes the pipe early costs it nothing.
   keep(state_->command.outputs.front(), rows);
   if (run::Directory* kept = directory()) {
+    if (state_->command.has_report()) keep_bytes("report.html", state_->report());
     kept->finish(state_->console.all_dropped(), {{"reading", state_->reading_seconds},
                                                  {"units", scheduler().seconds()},
                                                  {"total", state_->console.seconds()}});

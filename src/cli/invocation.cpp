@@ -1,6 +1,6 @@
 #include "cli/invocation.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 #include <charconv>
@@ -35,9 +35,9 @@ std::uint64_t parse_seed(const std::string& text) {
 Command common_flags(const Command& command, Invocation& to, bool& paper) {
   Command common;
   common.option("-o,--output", to.output, "FILE", "Write the main table here; .gz compresses").may_change();
-  Flag& dir =
-      common.option("--dir", to.dir, "DIR", "Keep " + joined(command.outputs, ", ") + " and run.json here");
-  dir.may_change().is_required = command.needs_dir;
+  Flag& dir = common.option("--dir", to.dir, "DIR",
+                            "Keep " + joined(command.kept_names(), ", ") + " and run.json here");
+  dir.may_change().is_required = command.simulates;
   common.flags.push_back(
       {.name = "--shard",
        .help = command.has_units ? "With --dir: do only share I of N" : "Not for this command",
@@ -79,11 +79,14 @@ void declare(CLI::App& app, const Command& command, const std::string& group,
              std::vector<Binding>& bindings) {
   for (const Flag& flag : command.flags) {
     CLI::Option* option =
-        app.add_option(flag.name, CLI::callback_t([](const CLI::results_t&) { return true; }), flag.help);
-    option->option_text(flag.type + (flag.is_required ? " (required)" : ""))
-        ->group(group)
-        ->required(flag.is_required);
+        flag.is_toggle
+            ? app.add_flag(flag.name, flag.help)
+            : app.add_option(flag.name, CLI::callback_t([](const CLI::results_t&) { return true; }),
+                             flag.help)
+                  ->option_text(flag.type + (flag.is_required ? " (required)" : ""));
+    option->group(group)->required(flag.is_required);
     if (flag.is_list) option->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    if (flag.is_list && flag.is_input) option->expected(1, -1)->allow_extra_args();
     bindings.push_back({&flag, option, flag.get()});
   }
 }
@@ -92,7 +95,7 @@ void declare(CLI::App& app, const Command& command, const std::string& group,
 std::string help_text(const CLI::App& app, const Command& command, const std::vector<Binding>& bindings) {
   if (command.paper_preset) command.paper_preset();
   for (const auto& [flag, option, default_value] : bindings) {
-    if (flag->is_required || default_value.empty()) continue;
+    if (flag->is_required || flag->is_toggle || default_value.empty()) continue;
     const std::string paper = flag->get();
     option->description(fmt::format("{} [{}{}]", flag->help, default_value,
                                     paper == default_value ? "" : "; paper: " + paper));
@@ -146,12 +149,14 @@ std::optional<Invocation> parse(const std::string& tool, Command& command, const
 
   all.insert(all.end(), own.begin(), own.end());
   for (const Binding& binding : all) {
-    const std::string value = binding.flag->get();
-    if (binding.flag->is_input) {
-      if (!value.empty()) invocation.inputs[binding.name()] = value;
-    } else {
-      (binding.flag->identifies_run ? invocation.options : invocation.execution)[binding.name()] = value;
+    if (!binding.flag->is_input) {
+      (binding.flag->identifies_run ? invocation.options : invocation.execution)[binding.name()] =
+          binding.flag->get();
+      continue;
     }
+    const Names& paths = binding.option->results();
+    for (std::size_t i = 0; i < paths.size(); ++i)
+      invocation.inputs[numbered_role(binding.name(), i)] = paths[i];
   }
   return invocation;
 }

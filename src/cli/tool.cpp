@@ -1,6 +1,6 @@
 #include "oncoloom/cli/tool.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -48,6 +48,24 @@ Flag& Command::input(std::string flag, std::string help) {
   added.get = [path] { return *path; };  // which also keeps the variable alive
   added.is_input = true;
   return added;
+}
+
+Flag& Command::inputs(std::string flag, std::string help) {
+  Flag& added = input(std::move(flag), std::move(help));
+  added.type = "FILE...";
+  added.is_list = true;
+  return added;
+}
+
+void Command::toggle(std::string flag, bool& value, std::string help) {
+  option(std::move(flag), value, Choices<bool>{{"false", false}, {"true", true}}, std::move(help)).is_toggle =
+      true;
+}
+
+Names Command::kept_names() const {
+  Names names = outputs;
+  if (has_report()) names.insert(names.end(), {"figures", "report.html"});
+  return names;
 }
 
 void Command::takes_matrices() {

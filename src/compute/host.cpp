@@ -38,8 +38,8 @@ HWY_INLINE Index shared_ones(const Word* a, const Word* b, std::size_t count) {
   return static_cast<Index>(ones);
 }
 
-Index count_ones(std::span<const Word> words) {
-  return shared_ones(words.data(), words.data(), words.size());
+Index count_both(std::span<const Word> a, std::span<const Word> b) {
+  return shared_ones(a.data(), b.data(), a.size());
 }
 
 void count_shared(std::span<const Word> words, const BitMatrix& rows, std::size_t first_word,
@@ -173,7 +173,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace oncoloom::compute {
 
-HWY_EXPORT(count_ones);
+HWY_EXPORT(count_both);
 HWY_EXPORT(count_shared);
 HWY_EXPORT(add_bits);
 HWY_EXPORT(dot_rows);
@@ -182,7 +182,11 @@ HWY_EXPORT(squared_distances);
 HWY_EXPORT(weighted_root_sum);
 HWY_EXPORT(ward_costs);
 
-Index count_ones(std::span<const Word> words) { return HWY_DYNAMIC_DISPATCH(count_ones)(words); }
+Index count_ones(std::span<const Word> words) { return count_shared(words, words); }
+
+Index count_shared(std::span<const Word> a, std::span<const Word> b) {
+  return HWY_DYNAMIC_DISPATCH(count_both)(a, b);
+}
 
 void count_shared(std::span<const Word> words, const BitMatrix& rows, std::size_t first_word,
                   std::span<Index> counts) {

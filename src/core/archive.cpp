@@ -1,6 +1,6 @@
 #include "oncoloom/core/archive.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 #include <cmath>

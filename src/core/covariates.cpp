@@ -1,6 +1,6 @@
 #include "oncoloom/core/covariates.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -26,7 +26,7 @@ Covariates::Covariates(const Sheet& sheet, std::span<const Index> rows, std::spa
     const auto is_text = [&](Index row) { return std::isnan(column.numbers[row]); };
     const auto texts = static_cast<std::size_t>(std::ranges::count_if(rows, is_text));
     if (2 * texts > rows.size()) {
-      covariate.levels = distinct(pick(column.text, rows));
+      covariate.levels = sheet.levels(col, rows);
       if (covariate.levels.size() > std::min(max_levels, rows.size() / 2)) {
         throw InputError(fmt::format("{}: {} categories among {} samples: {}", sheet.locate(rows[0], col),
                                      covariate.levels.size(), rows.size(), preview(covariate.levels)),

@@ -1,6 +1,6 @@
 #include "oncoloom/core/join.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>
@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "oncoloom/core/error.hpp"
+#include "oncoloom/core/features.hpp"
 
 namespace oncoloom {
 namespace {
@@ -108,6 +109,35 @@ std::string syntactic_name(std::string_view id) {
   const bool starts_well =
       !id.empty() && (std::isalpha(static_cast<unsigned char>(id[0])) != 0 || id[0] == '.');
   return starts_well ? name : "X" + name;
+}
+
+Indices look_up_samples(const Labels& table, const Labels& sheet, Monitor& monitor) {
+  const auto length = std::min(shared_barcode_length({&table, &sheet}).value_or(0), Barcode::sample_length);
+  const auto key_of = [&](const std::string& id) {
+    const auto barcode = Barcode::parse(id);
+    return barcode ? barcode->text.substr(0, length) : id;
+  };
+  std::unordered_map<std::string, Index> by_prefix;
+  for (const Index row : order_by_name(sheet.samples)) by_prefix.emplace(key_of(sheet.samples[row]), row);
+  Indices rows = match_features(sheet.samples, table.samples);
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    if (const auto found = by_prefix.find(key_of(table.samples[i]));
+        rows[i] == absent && found != by_prefix.end())
+      rows[i] = found->second;
+  }
+  const Names lacking = unmatched(table.samples, rows);
+  if (lacking.size() == rows.size()) reject_disjoint({&table, &sheet});
+  monitor.dropped(fmt::format("samples of {} that {} lacks", table.source, sheet.source), lacking);
+  return rows;
+}
+
+Indices one_tumour_per_patient(const Labels& table, Monitor& monitor) {
+  const Indices rows = match({&table}, barcode_prefix(Barcode::patient_length), true).front();
+  if (rows.empty()) throw InputError(table.source + ": by their barcodes, all samples are normal tissue");
+  monitor.dropped(
+      fmt::format("samples of {} that are normal tissue, or a patient's further tumours", table.source),
+      missing_from(table.samples, pick(table.samples, rows)));
+  return rows;
 }
 
 Join join_samples(const Tables& tables, Monitor& monitor) {

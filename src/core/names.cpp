@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cctype>
 
 namespace oncoloom {
 
@@ -56,6 +57,12 @@ Names numbered_names(std::string_view prefix, std::size_t count) {
 std::string preview(std::span<const std::string> names, std::size_t most) {
   if (names.size() <= most) return fmt::format("{}", fmt::join(names, ", "));
   return fmt::format("{} and {} more", fmt::join(names.first(most), ", "), names.size() - most);
+}
+
+std::string keyword(std::string_view title) {
+  std::string word = lower_case(title);
+  std::erase_if(word, [](unsigned char c) { return std::isalnum(c) == 0; });
+  return word;
 }
 
 std::string lower_case(std::string_view text) {

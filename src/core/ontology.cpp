@@ -1,6 +1,6 @@
 #include "oncoloom/core/ontology.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

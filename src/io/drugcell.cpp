@@ -1,6 +1,6 @@
 #include "oncoloom/io/drugcell.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
@@ -74,7 +74,7 @@ BinaryTable read_indexed_bits(const Source& source, Names rows, std::optional<Na
                                      std::min(found, columns->size()) + 1, columns->size(), found),
                          hint);
     }
-    records.append_bits(0, words);
+    records.append_bits(all_indices(found), words);
   }
   if (count != rows.size() || !columns) {
     throw InputError(fmt::format("{}: expected {} rows, found {}", source.name(), rows.size(), count), hint);

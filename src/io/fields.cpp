@@ -3,11 +3,8 @@
 #include <fast_float/fast_float.h>
 
 #include <algorithm>
-#include <cctype>
 #include <cmath>
 #include <initializer_list>
-
-#include "oncoloom/core/names.hpp"
 
 namespace oncoloom::io {
 namespace {
@@ -64,7 +61,9 @@ bool Splitter::split(std::string_view line, char separator) {
     if (at < line.size() && line[at] == '"') {
       closed = false;
       while (!closed && ++at < line.size()) {
-        closed = line[at] == '"' && (++at == line.size() || line[at] != '"');
+        const bool is_quote = line[at] == '"';
+        if (is_quote) ++at;  // to the second of a doubled quote, or past the closing one
+        closed = is_quote && !line.substr(at).starts_with('"');
         if (!closed) unquoted_ += line[at];
       }
     }
@@ -76,33 +75,38 @@ bool Splitter::split(std::string_view line, char separator) {
 
 bool is_missing(std::string_view field) {
   if (field.empty() || field == "NA") return true;
-  return is_one_of(lower_case(field), {"na", "n/a", "#n/a", "<na>", "nan", "-nan", "null", ".", "--", "'--",
-                                       "[not available]", "[not applicable]", "[unknown]"});
+  return is_one_of(lower_case(field),
+                   {"na", "n/a", "#n/a", "<na>", "nan", "-nan", "null", ".", "--", "'--", "[not available]",
+                    "[not applicable]", "[unknown]", "not reported", "[discrepancy]"});
 }
 
 std::optional<double> parse_number(std::string_view field, char decimal_mark) {
   if (field.size() == 1 && field[0] >= '0' && field[0] <= '9') return field[0] - '0';
   if (field.starts_with('+') && !field.starts_with("+-")) field.remove_prefix(1);
-  const char* last = field.data() + field.size();
+  const char* first = std::to_address(field.begin());
+  const char* last = first + field.size();
   double value = 0;
   const auto result = fast_float::from_chars_advanced(
-      field.data(), last, value, fast_float::parse_options(fast_float::chars_format::general, decimal_mark));
+      first, last, value, fast_float::parse_options(fast_float::chars_format::general, decimal_mark));
   if (result.ec == std::errc() && result.ptr == last && std::isfinite(value)) return value;
   if (is_one_of(field, {"TRUE", "True", "true"})) return 1;
   if (is_one_of(field, {"FALSE", "False", "false"})) return 0;
   return std::nullopt;
 }
 
-std::string keyword(std::string_view name) {
-  std::string word = lower_case(name);
-  std::erase_if(word, [](unsigned char c) { return std::isalnum(c) == 0; });
-  return word;
-}
-
 bool names_samples(std::string_view name) {
   return is_one_of(keyword(name), {"sample", "samples", "sampleid", "samplename", "id", "iid", "patient",
                                    "patientid", "subject", "subjectid", "barcode", "tumorsamplebarcode",
                                    "bcrpatientbarcode", "submitterid", "cell", "cellline", "drug", "smiles"});
+}
+
+Index find_sample_column(const Names& header) {
+  for (const std::string_view word : {"iid", "sample", "sampleid", "casesubmitterid", "casessubmitterid"}) {
+    const Indices named = indices_where(header.size(), [&](Index i) { return keyword(header[i]) == word; });
+    if (!named.empty()) return named.front();
+  }
+  const Indices named = indices_where(header.size(), [&](Index i) { return names_samples(header[i]); });
+  return named.empty() ? absent : named.front();
 }
 
 bool names_features(std::string_view name) {

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "oncoloom/core/names.hpp"
+
 /// One line of delimited text, and the values in it.
 namespace oncoloom::io {
 
@@ -31,11 +33,11 @@ class Splitter {
 /// The whole field as a finite number; TRUE and FALSE are 1 and 0.
 [[nodiscard]] std::optional<double> parse_number(std::string_view field, char decimal_mark = '.');
 
-/// A column's name in lower case, with only its letters and digits: "Sample ID" is "sampleid".
-[[nodiscard]] std::string keyword(std::string_view name);
-
 /// Whether a column of this name would hold ids of samples, or of features.
 [[nodiscard]] bool names_samples(std::string_view name);
 [[nodiscard]] bool names_features(std::string_view name);
+
+/// The column most likely to hold sample ids, preferring samples to patients; or `absent`.
+[[nodiscard]] Index find_sample_column(const Names& header);
 
 }  // namespace oncoloom::io

@@ -1,7 +1,7 @@
 #include "oncoloom/io/genotypes.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>

@@ -1,20 +1,38 @@
 #include "io/maf.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
-#include <map>
 
 #include "oncoloom/core/error.hpp"
 
 namespace oncoloom::io {
 namespace {
 
-/// As keyword() writes them.
-constexpr std::array<std::string_view, 9> protein_changing = {
-    "missensemutation", "nonsensemutation", "nonstopmutation", "frameshiftdel",       "frameshiftins",
-    "inframedel",       "inframeins",       "splicesite",      "translationstartsite"};
+Names counted_classes(const MafOptions& options) {
+  Names classes = options.classes;
+  if (classes.empty()) {
+    classes = {"Missense_Mutation", "Nonsense_Mutation", "Nonstop_Mutation",
+               "Frame_Shift_Del",   "Frame_Shift_Ins",   "In_Frame_Del",
+               "In_Frame_Ins",      "Splice_Site",       "Translation_Start_Site"};
+  }
+  for (auto& name : classes) name = keyword(name);
+  return classes;
+}
+
+void report_classes(const Maf& maf, const std::string& source, Monitor& monitor) {
+  Names dropped;
+  std::size_t kept = 0;
+  for (const auto& [name, count] : maf.classes) {
+    kept += count.kept;
+    if (count.dropped > 0) dropped.push_back(fmt::format("{} ({} calls)", name, count.dropped));
+  }
+  if (kept == 0) {
+    throw InputError(source + ": the MAF has no call that counts",
+                     dropped.empty() ? "" : "its classes are " + preview(dropped, 8));
+  }
+  monitor.dropped(fmt::format("variant classes of {}", source), dropped);
+}
 
 }  // namespace
 
@@ -22,36 +40,30 @@ bool is_maf(const Records& records) {
   return records.find_column("hugosymbol") != absent && records.find_column("tumorsamplebarcode") != absent;
 }
 
-BinaryTable read_maf(Records& records, Monitor& monitor) {
+Maf read_maf(Records& records, const MafOptions& options, Monitor& monitor) {
   const Index gene_column = records.find_column("hugosymbol");
   const Index sample_column = records.find_column("tumorsamplebarcode");
   const Index class_column = records.find_column("variantclassification");
+  const Index filter_column = options.pass_only ? records.find_column("filter") : absent;
+  const Names counted = counted_classes(options);
+  Maf maf;
   std::map<std::string, Names> genes_by_sample;
-  std::map<std::string, std::size_t> skipped;
   Names genes;
   while (records.next()) {
+    const auto fields = records.fields();
     Names& mutated = genes_by_sample[records.name(sample_column)];
-    if (class_column != absent &&
-        std::ranges::find(protein_changing, keyword(records.fields()[class_column])) ==
-            protein_changing.end()) {
-      ++skipped[records.text(class_column)];
-    } else if (is_missing(records.fields()[gene_column])) {
-      ++skipped["no gene"];
-    } else {
-      mutated.push_back(genes.emplace_back(records.name(gene_column)));
-    }
+    const bool counts =
+        (class_column == absent || std::ranges::count(counted, keyword(fields[class_column])) > 0) &&
+        (filter_column == absent || fields[filter_column] == "PASS" || is_missing(fields[filter_column])) &&
+        !is_missing(fields[gene_column]);
+    Maf::Count& count = maf.classes[class_column == absent ? "unclassified" : records.text(class_column)];
+    ++(counts ? count.kept : count.dropped);
+    if (counts) mutated.push_back(genes.emplace_back(records.name(gene_column)));
   }
-  Names classes;
-  for (const auto& [name, count] : skipped) classes.push_back(fmt::format("{} ({} calls)", name, count));
-  if (genes.empty()) {
-    throw InputError(records.source() + ": the MAF has no protein-changing call",
-                     classes.empty() ? "" : "its classes are " + preview(classes, 8));
-  }
-  monitor.dropped(fmt::format("variant classes of {} that do not change a protein", records.source()),
-                  classes);
+  report_classes(maf, records.source(), monitor);
 
-  BinaryTable table{{.source = records.source(), .features = distinct(std::move(genes))}};
-  table.unlisted_are_zero = true;
+  BinaryTable& table = maf.table;
+  table = {{.source = records.source(), .features = distinct(std::move(genes)), .unlisted_are_zero = true}};
   table.values = BitMatrix(genes_by_sample.size(), table.features.size());
   const NameIndex columns(table.features);
   for (const auto& [sample, mutated] : genes_by_sample) {
@@ -60,7 +72,16 @@ BinaryTable read_maf(Records& records, Monitor& monitor) {
   }
   monitor.note(fmt::format("{}: a MAF of {} samples and {} mutated genes", table.source, table.samples.size(),
                            table.features.size()));
-  return table;
+  return maf;
+}
+
+Maf read_maf(const Source& source, const MafOptions& options, Monitor& monitor) {
+  Records records(source, Records::Layout::table, monitor);
+  if (!is_maf(records)) {
+    records.reject_row(fmt::format("expected a MAF, with Hugo_Symbol and Tumor_Sample_Barcode, found {}",
+                                   preview(records.header())));
+  }
+  return read_maf(records, options, monitor);
 }
 
 }  // namespace oncoloom::io

@@ -1,13 +1,11 @@
 #pragma once
 
 #include "io/records.hpp"
-#include "oncoloom/core/table.hpp"
+#include "oncoloom/io/annotations.hpp"
 
 namespace oncoloom::io {
 
 [[nodiscard]] bool is_maf(const Records& records);
-
-/// Every sample of the MAF, by every gene that has a protein-changing call; both in name order.
-[[nodiscard]] BinaryTable read_maf(Records& records, Monitor& monitor);
+[[nodiscard]] Maf read_maf(Records& records, const MafOptions& options, Monitor& monitor);
 
 }  // namespace oncoloom::io

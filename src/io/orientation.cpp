@@ -1,11 +1,12 @@
 #include "io/orientation.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <unordered_set>
 
 #include "io/fields.hpp"
+#include "oncoloom/core/features.hpp"
 #include "oncoloom/core/join.hpp"
 
 namespace oncoloom::io {
@@ -55,7 +56,7 @@ bool look_like_samples(const Names& ids) { return 2 * count_where(ids, is_sample
 /// The same for two ids that a join would match.
 std::string loose_key(const std::string& id) {
   const auto barcode = Barcode::parse(id);
-  return barcode ? barcode->text.substr(0, Barcode::patient_length) : syntactic_name(id);
+  return barcode ? barcode->text.substr(0, Barcode::patient_length) : syntactic_name(without_version(id));
 }
 
 class KnownIds {

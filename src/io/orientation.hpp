@@ -13,6 +13,10 @@ struct Axes {
   Names rows;
   Names columns;
   std::string format;  ///< The name of a format that always has features in rows, if it is one.
+  // For messages.
+  std::size_t header_line = 0;
+  std::vector<std::size_t> lines;
+  std::vector<std::size_t> column_numbers;
 };
 
 struct Orientation {

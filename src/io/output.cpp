@@ -1,7 +1,7 @@
 #include "oncoloom/io/output.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -28,7 +28,8 @@ bool is_stream(const std::string& path) {
 
 Output::Output(const std::string& path) : name_(path == "-" ? "stdout" : path) {
   if (is_stream(path)) {
-    file_.emplace(path == "-" ? dup(STDOUT_FILENO) : open(path.c_str(), O_WRONLY | O_APPEND));
+    file_ = std::make_unique<Descriptor>(path == "-" ? dup(STDOUT_FILENO)
+                                                     : open(path.c_str(), O_WRONLY | O_APPEND));
   } else {
     std::error_code error;
     target_ = fs::weakly_canonical(path, error);  // through a link to the file it names
@@ -39,7 +40,7 @@ Output::Output(const std::string& path) : name_(path == "-" ? "stdout" : path) {
     std::random_device device;
     const fs::path partial = target_.parent_path() / fmt::format(".partial-{:08x}{:08x}", device(), device());
     // A replaced file is never more widely readable than it was.
-    file_.emplace(
+    file_ = std::make_unique<Descriptor>(
         open(partial.c_str(), O_WRONLY | O_CREAT | O_EXCL, exists ? existing.st_mode & 0777 : 0666));
     if (file_->number() >= 0) partial_ = partial;
   }

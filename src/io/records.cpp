@@ -1,8 +1,9 @@
 #include "io/records.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
@@ -21,6 +22,13 @@ bool is_utf8(const std::string& text) {
   } catch (const nlohmann::json::type_error&) {
     return false;
   }
+}
+
+/// Text that is not some way of writing a value.
+bool is_word(std::string_view field) {
+  const std::string word = keyword(field);
+  return std::isalpha(static_cast<unsigned char>(field[0])) != 0 && word != "yes" && word != "no" &&
+         word != "inf";
 }
 
 std::string number_hint(std::string_view field) {
@@ -65,6 +73,26 @@ void Records::read_header(Monitor& monitor) {
 Index Records::find_column(std::string_view word) const {
   const auto found = std::ranges::find(header_, word, [](const std::string& name) { return keyword(name); });
   return found == header_.end() ? absent : static_cast<Index>(found - header_.begin());
+}
+
+std::vector<bool> Records::columns_of_words() const {
+  constexpr std::size_t min_words = 3;  // fewer could be slips in a column of numbers
+  std::vector<std::size_t> words(header_.size());
+  std::vector<bool> other(header_.size());
+  Splitter splitter;
+  for (const NumberedLine& line : std::span(first_lines_).subspan(replayed_)) {
+    splitter.split(line.text, dialect_.separator);
+    if (splitter.fields.size() < dialect_.first_field + header_.size()) continue;
+    for (std::size_t i = 0; i < header_.size(); ++i) {
+      const std::string_view field = splitter.fields[dialect_.first_field + i];
+      if (other[i] || is_missing(field)) continue;
+      other[i] = parse_number(field, dialect_.decimal_mark).has_value();
+      words[i] += is_word(field) ? 1 : 0;
+    }
+  }
+  std::vector<bool> found;
+  for (std::size_t i = 0; i < header_.size(); ++i) found.push_back(!other[i] && words[i] >= min_words);
+  return found;
 }
 
 std::optional<std::string_view> Records::next_line() {
@@ -145,18 +173,20 @@ bool Records::bit(std::size_t i) const {
   const auto value = try_number(i);
   if (!value || (*value != 0 && *value != 1)) {
     reject(i, "0 or 1",
-           is_missing(fields_[i]) ? "this input cannot have missing values; remove the row or column"
-                                  : "this input says whether something is present; threshold it first");
+           is_missing(fields_[i])
+               ? "this input cannot have missing values; see oncoloom-prep matrix --max-missing and --impute"
+               : "this input says whether something is present; threshold it first");
   }
   return *value == 1;
 }
 
-void Records::append_bits(std::size_t first, std::vector<Word>& words) const {
-  for (std::size_t start = first; start < fields_.size(); start += word_bits) {
+void Records::append_bits(std::span<const Index> which, std::vector<Word>& words) const {
+  for (std::size_t start = 0; start < which.size(); start += word_bits) {
     Word word = 0;
-    for (std::size_t i = start; i < std::min(fields_.size(), start + word_bits); ++i) {
-      const Word digit = fields_[i].size() == 1 ? static_cast<Word>(fields_[i][0] - '0') : 2;
-      word |= (digit <= 1 ? digit : Word{bit(i)}) << (i - start);
+    for (std::size_t j = start; j < std::min(which.size(), start + word_bits); ++j) {
+      const std::string_view field = fields_[which[j]];
+      const Word digit = field.size() == 1 ? static_cast<Word>(field[0] - '0') : 2;
+      word |= (digit <= 1 ? digit : Word{bit(which[j])}) << (j - start);
     }
     words.push_back(word);
   }
@@ -180,12 +210,18 @@ void Records::reject_row(std::string_view message, const std::string& hint) cons
   throw InputError(fmt::format("{}:{}: {}", name_, line_, message), hint);
 }
 
+Index UniqueIds::find(const std::string& id) const {
+  const auto found = positions_.find(id);
+  return found == positions_.end() ? absent : found->second;
+}
+
 void UniqueIds::add(std::string id, const Records& records) {
-  if (const auto [earlier, added] = lines_.emplace(id, records.line()); !added) {
-    records.reject_row(fmt::format("the id \"{}\" is also on line {}", id, earlier->second),
+  if (const auto [earlier, added] = positions_.emplace(id, ids_.size()); !added) {
+    records.reject_row(fmt::format("the id \"{}\" is also on line {}", id, lines_[earlier->second]),
                        "rows are matched by id, so each must be there once");
   }
   ids_.push_back(std::move(id));
+  lines_.push_back(records.line());
 }
 
 }  // namespace oncoloom::io

@@ -33,6 +33,9 @@ class Records {
   /// The first column whose keyword() is `word`, or `absent`.
   [[nodiscard]] Index find_column(std::string_view word) const;
 
+  /// For each column, whether its first rows have words and no number. Call it before next().
+  [[nodiscard]] std::vector<bool> columns_of_words() const;
+
   /// Moves to the next row, past comments and empty rows.
   bool next();
   [[nodiscard]] std::size_t line() const { return line_; }
@@ -54,8 +57,8 @@ class Records {
     const auto value = try_number(i);
     return value ? *value : missing_or_reject(i);
   }
-  /// Appends the fields from `first`, each 0 or 1, as a row of a BitMatrix.
-  void append_bits(std::size_t first, std::vector<Word>& words) const;
+  /// Appends some fields, each 0 or 1, as a row of a BitMatrix.
+  void append_bits(std::span<const Index> which, std::vector<Word>& words) const;
   /// A whole number that is not negative.
   [[nodiscard]] std::int64_t whole_number(std::size_t i) const;
 
@@ -91,12 +94,15 @@ class UniqueIds {
  public:
   /// Throws InputError, naming both lines, if `id` was added before.
   void add(std::string id, const Records& records);
+  /// The position of an id, or `absent`.
+  [[nodiscard]] Index find(const std::string& id) const;
   [[nodiscard]] Names take() { return std::move(ids_); }
   [[nodiscard]] std::size_t size() const { return ids_.size(); }
 
  private:
   Names ids_;
-  std::unordered_map<std::string, std::size_t> lines_;
+  std::vector<std::size_t> lines_;
+  std::unordered_map<std::string, Index> positions_;
 };
 
 }  // namespace oncoloom::io

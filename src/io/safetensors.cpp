@@ -1,6 +1,6 @@
 #include "oncoloom/io/safetensors.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include <bit>

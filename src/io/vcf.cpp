@@ -1,6 +1,6 @@
 #include "io/vcf.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "oncoloom/core/error.hpp"
 

@@ -31,7 +31,8 @@ class AliasTable {
       const Index large = heavy.back();
       light.pop_back();
       slots_[small] = {static_cast<std::uint32_t>(std::max(0.0, weights[small]) * 0x1p32), large};
-      if ((weights[large] -= 1 - weights[small]) < 1) {
+      weights[large] -= 1 - weights[small];
+      if (weights[large] < 1) {
         heavy.pop_back();
         light.push_back(large);
       }

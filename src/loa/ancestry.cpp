@@ -1,6 +1,6 @@
 #include "oncoloom/loa/ancestry.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

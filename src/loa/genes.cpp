@@ -1,6 +1,6 @@
 #include "loa/genes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <tuple>

@@ -1,6 +1,6 @@
 #include "loa/participants.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -45,6 +45,8 @@ Participants enrol(const io::Genotypes& genotypes, const Sheet& phenotypes, cons
   const Names* given = named_strata ? &phenotypes.columns[phenotypes.column(options.strata)].text : nullptr;
   const double control = control_code(phenotypes, col, options.coding);
   const Join join = join_samples({&genotypes, &phenotypes}, monitor);
+
+  if (named_strata) static_cast<void>(phenotypes.levels(phenotypes.column(options.strata), join.rows[1]));
 
   Participants participants;
   Names labels;

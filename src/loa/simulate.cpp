@@ -1,6 +1,6 @@
 #include "oncoloom/loa/simulate.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cmath>

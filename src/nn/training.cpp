@@ -1,6 +1,6 @@
 #include "oncoloom/nn/training.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,6 +1,6 @@
 #include "oncoloom/rinn/model.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -1,6 +1,6 @@
 #include "oncoloom/run/directory.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 #include <nlohmann/json.hpp>
@@ -135,6 +135,7 @@ void Directory::claim() {
 
 std::string Directory::file(const std::string& name) {
   claim();
+  fs::create_directories((path_ / name).parent_path());
   return path_ / name;
 }
 

@@ -1,6 +1,6 @@
 #include "oncoloom/run/scheduler.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 #include <mutex>

@@ -6,6 +6,8 @@
 #include <numeric>
 #include <vector>
 
+#include "oncoloom/stats/inference.hpp"
+
 namespace oncoloom::stats {
 namespace {
 
@@ -80,7 +82,6 @@ OddsRatio mantel_haenszel(std::span<const TwoByTwo> strata, double added) {
     of_rs += ((a + d) * b * c + (b + c) * a * d) / (n * n);
     of_ss += (b + c) * b * c / (n * n);
   }
-  constexpr double z_975 = 1.959963984540054;
   const double margin =
       std::exp(z_975 * std::sqrt((of_rr / (r * r) + of_rs / (r * s) + of_ss / (s * s)) / 2));
   return {r / s, r / s / margin, r / s * margin};
@@ -107,6 +108,15 @@ double exact_upper_tail(std::span<const TwoByTwo> strata) {
     total = convolve(total, part, observed - std::min(observed, most_to_come));
   }
   return std::min(1.0, std::reduce(total.mass.begin(), total.mass.end()));
+}
+
+double fisher_two_sided(const TwoByTwo& table) {
+  const Distribution all = exposed_cases(table);
+  if (table.a < all.first || table.a >= all.first + all.mass.size()) return 0;
+  const double observed = all.mass[table.a - all.first] * (1 + 1e-7);  // R's allowance for rounding
+  double sum = 0;
+  for (const double mass : all.mass) sum += mass <= observed ? mass : 0;
+  return std::min(1.0, sum);
 }
 
 OddsRatio odds_ratio(std::span<const TwoByTwo> strata) {

@@ -3,18 +3,29 @@
 #include <algorithm>
 #include <boost/math/distributions/students_t.hpp>
 #include <cmath>
+#include <numbers>
 
 #include "oncoloom/core/matrix.hpp"
 
 namespace oncoloom::stats {
 
+namespace {
+
+/// Boost would otherwise work in long double, at several times the cost.
+using StudentsT = boost::math::students_t_distribution<
+    double, boost::math::policies::policy<boost::math::policies::promote_double<false>>>;
+
+}  // namespace
+
+double normal_two_sided(double z) { return std::erfc(std::abs(z) / std::numbers::sqrt2); }
+
 double t_two_sided(double t, double degrees_of_freedom) {
   if (std::isnan(t)) return not_available;
-  return 2 * boost::math::cdf(boost::math::students_t(degrees_of_freedom), -std::abs(t));
+  return 2 * boost::math::cdf(StudentsT(degrees_of_freedom), -std::abs(t));
 }
 
 double t_critical(double alpha, double degrees_of_freedom) {
-  return -boost::math::quantile(boost::math::students_t(degrees_of_freedom), alpha / 2);
+  return -boost::math::quantile(StudentsT(degrees_of_freedom), alpha / 2);
 }
 
 std::vector<double> benjamini_hochberg(std::span<const double> p) {

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "oncoloom/core/matrix.hpp"
+#include "stats/ties.hpp"
 
 namespace oncoloom::stats {
 namespace {
@@ -34,6 +35,14 @@ double standard_deviation(std::span<const double> values) {
   return std::sqrt(centred_product(values, values) / static_cast<double>(values.size() - 1));
 }
 
+std::vector<double> unit_vector(std::span<const double> values) {
+  const double centre = mean(values);
+  const double length = is_constant(values) ? not_available : std::sqrt(centred_product(values, values));
+  std::vector<double> unit(values.size());
+  std::ranges::transform(values, unit.begin(), [&](double value) { return (value - centre) / length; });
+  return unit;
+}
+
 double pearson(std::span<const double> x, std::span<const double> y) {
   if (is_constant(x) || is_constant(y)) return not_available;
   return centred_product(x, y) / std::sqrt(centred_product(x, x) * centred_product(y, y));
@@ -44,18 +53,15 @@ Ranking rank_scores(std::span<Scored> items) {
   double positives = 0;
   double negatives = 0;
   Ranking sums;
-  for (std::size_t i = 0; i < items.size();) {
-    double tied_positives = 0;
-    double tied_negatives = 0;
-    const float score = items[i].score;
-    do {
-      ++(items[i].positive ? tied_positives : tied_negatives);
-    } while (++i < items.size() && items[i].score == score);
+  for_each_tie(items, &Scored::score, [&](std::size_t first, std::size_t last) {
+    const auto tied_positives =
+        static_cast<double>(std::ranges::count_if(items.subspan(first, last - first), &Scored::positive));
+    const double tied_negatives = static_cast<double>(last - first) - tied_positives;
     sums.auroc += tied_negatives * (positives + tied_positives / 2);
     positives += tied_positives;
     negatives += tied_negatives;
     sums.aupr += tied_positives * positives / (positives + negatives);
-  }
+  });
   if (positives == 0 || negatives == 0) return {not_available, not_available};
   return {sums.auroc / (positives * negatives), sums.aupr / positives};
 }

@@ -1,6 +1,6 @@
 #include "oncoloom/vnn/model.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -11,9 +11,7 @@ struct Study {
   std::string matrix;  ///< Its main input, if that is a matrix.
 };
 
-void PrintTo(const Study& study, std::ostream* out) {
-  *out << study.tool;
-}  // NOLINT(readability-identifier-naming)
+std::ostream& operator<<(std::ostream& out, const Study& study) { return out << study.tool; }
 
 class EveryTool : public InScratch, public testing::WithParamInterface<Study> {
  protected:

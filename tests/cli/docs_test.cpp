@@ -3,21 +3,31 @@
 namespace oncoloom::test {
 namespace {
 
-class Docs : public InScratch, public testing::WithParamInterface<std::string> {};
-
-/// Blocks marked `sh` need nothing but the tools, and run in order in one directory.
-TEST_P(Docs, ExamplesRun) {
+/// A page's blocks marked `sh`, which need nothing but the tools and run in order in one directory.
+std::string examples_of(const std::string& page) {
   std::string script;
   bool inside = false;
-  for (const std::string& line : split(read_file(source_path("docs/" + GetParam() + ".md")), '\n')) {
+  for (const std::string& line : split(read_file(source_path("docs/" + page + ".md")), '\n')) {
     if (inside && line != "```") script += line + "\n";
     if (line.starts_with("```")) inside = line == "```sh";
   }
-  ASSERT_THAT(script, HasSubstr("oncoloom-"));
-  ok(script);
+  EXPECT_THAT(script, HasSubstr("oncoloom-"));
+  return script;
 }
 
-INSTANTIATE_TEST_SUITE_P(, Docs, testing::Values("commands", "rinn", "vnn", "cevae", "cae", "loa"));
+class Docs : public InScratch, public testing::WithParamInterface<std::string> {};
+
+TEST_P(Docs, ExamplesRun) { ok(examples_of(GetParam())); }
+
+INSTANTIATE_TEST_SUITE_P(, Docs,
+                         testing::Values("commands", "rinn", "vnn", "cevae", "cae", "loa", "prep", "stats"));
+
+using WalkThrough = OnRealData;
+
+TEST_F(WalkThrough, EndsOnTheHazardRatioAndItsFigure) {
+  ok("ACC=$DATA/formats/tcga_acc\n" + examples_of("walkthrough"));
+  EXPECT_THAT(read("tp53/figures/kaplan_meier_1.svg"), HasSubstr("HR 3.04 (1.41–6.55)"));
+}
 
 using Demo = InScratch;
 
@@ -25,7 +35,7 @@ TEST_F(Demo, RunsEveryToolAndSaysWhereTheResultsAre) {
   EXPECT_THAT(ok("$SOURCE/tools/demo.sh $BIN demo"),
               testing::AllOf(HasSubstr("10 of 10"), HasSubstr("demo/TOOL/run")));
   for (const std::string tool : {"rinn", "vnn", "cevae", "cae", "loa"})
-    EXPECT_TRUE(exists("demo/" + tool + "/run/run.json"));
+    EXPECT_THAT(read("demo/" + tool + "/run/report.html"), HasSubstr("<svg"));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 
 #include "oncoloom/core/covariates.hpp"
 #include "oncoloom/core/error.hpp"
+#include "oncoloom/core/features.hpp"
 #include "oncoloom/core/join.hpp"
 #include "oncoloom/core/ontology.hpp"
 #include "oncoloom/core/parallel.hpp"
@@ -46,7 +47,20 @@ TEST_F(Joining, MatchesBarcodesAtTheSharedLevelAndNeverANormalToAPatient) {
               ElementsAre("TCGA-AB-0001-06A-01D=TCGA-AB-0001-06A-01R"));
 }
 
+TEST(Features, MatchAcrossEnsemblVersionsAndRsRenaming) {
+  const Names have{"ENSG00000182378.14_PAR_Y", "ENSG00000182378.14", "HLA.A", "a-b", "a b"};
+  EXPECT_THAT(match_features(have, {"ENSG00000182378", "HLA-A", "a.b", "a b"}), ElementsAre(1, 2, 3, 4));
+  EXPECT_THAT(match_features(have, {"a.b"}), ElementsAre(absent));
+}
+
 using Encoding = InScratch;
+
+TEST_F(Encoding, RefusesTwoSpellingsOfACategory) {
+  const Sheet sheet = io::read_sheet(write("c.tsv", "sample\ttype\na\tER+\nb\tER-\nc\ter+\n"), monitor);
+  EXPECT_THAT(sheet.levels(0, all_indices(2)), ElementsAre("ER+", "ER-"));
+  EXPECT_THAT(error_of([&] { static_cast<void>(sheet.levels(0, all_indices(3))); }),
+              HasSubstr("c.tsv:4: column 2 (type): found \"er+\""));
+}
 
 TEST_F(Encoding, ScalesOnTheTrainingRowsAndSurvivesStorage) {
   const Sheet sheet =

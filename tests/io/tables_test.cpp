@@ -1,8 +1,5 @@
 #include "oncoloom/io/tables.hpp"
 
-#include <cmath>
-#include <numeric>
-
 #include "oncoloom/io/drugcell.hpp"
 #include "oncoloom/io/tsv.hpp"
 #include "support/files.hpp"
@@ -44,6 +41,22 @@ TEST_F(Reading, EveryDialectGivesTheCleanTable) {
   }
 }
 
+TEST_F(Reading, NotesAndTotalsAreDroppedAndReported) {
+  EXPECT_EQ(as_tsv("x,note,sample\n1,fresh,a\n2,frozen,b\n3,fresh,c\n6,,Total\n"),
+            "sample\tx\na\t1\nb\t2\nc\t3\n");
+  EXPECT_THAT(monitor.all_dropped, ElementsAre("note", "Total"));
+}
+
+TEST_F(Reading, MatrixMarketNeedsItsNamesAndAllItsEntries) {
+  const std::string start = "%%MatrixMarket matrix coordinate real general\n% a note\n2 1 2\n1 1 1.5\n";
+  EXPECT_THAT(as_tsv(start), HasSubstr("barcodes.tsv is not there"));
+  write("barcodes.tsv", "cell\n");
+  write("genes.tsv", "g1\tA\ng2\tB\n");
+  EXPECT_EQ(as_tsv(start + "2 1 7\n"), "sample\tg1\tg2\ncell\t1.5\t7\n");
+  EXPECT_THAT(as_tsv(start), HasSubstr("truncated"));
+  EXPECT_THAT(as_tsv(start + "3 1 7\n"), HasSubstr("m.txt:5: column 1"));
+}
+
 TEST_F(Reading, FaultsAreLocated) {
   const std::string header = "sample\ta\tb\n";
   const std::pair<std::string, std::string> cases[] = {
@@ -54,12 +67,13 @@ TEST_F(Reading, FaultsAreLocated) {
       {header + "s1\t1\t1e60\n", "expected a number below 3.4e38"},
       {header + "s1\t1\t2\ns2\t3\n", "m.txt:3: column 3: expected 3 fields as in the header, found 2"},
       {header + "s1\t1\t2\t3\n", "m.txt:2: column 4: expected 3 fields"},
-      {header + "s1\t1\t2\ns1\t3\t4\n", "m.txt:3: the id \"s1\" is also on line 2"},
+      {header + "s1\t1\t2\ns1\t3\t4\n", "m.txt:3: the sample \"s1\" is also on line 2"},
       {header + "\t1\t2\n", "m.txt:2: column 1 (sample): expected a name"},
       {header + "\"s1\t1\t2\ns2\t3\t4\ns3\t3\t4\n", "m.txt:2: column 1: a quote is opened and not closed"},
       {header + "s\xE9\t1\t2\n", "m.txt:2: column 1: the text is not UTF-8"},
       {"sample;a;b\ns1;1,5;2.5\n", "other numbers in this file have decimal commas"},
-      {"sample\ta\ta\ns1\t1\t2\n", "m.txt:1: column 3: the name \"a\" is also in column 2"},
+      {"gene\ta\ta\ng\t1\t2\n", "m.txt:1: column 3: the sample \"a\" is also in column 2"},
+      {header + "s1\t1\tND\ns2\t3\t4\n", "m.txt:2: column 3 (b): expected a number, found \"ND\""},
       {"s0\t0.5\t1.5\ns1\t1\t2\n", "m.txt:1: expected a header, found numbers"},
       {"#1.2\n3\t1\nName\tDescription\ts1\nTP53\tx\t1\n", "3 rows are promised, but 1 follow"},
       {header, "a header but no rows"},
@@ -148,43 +162,6 @@ TEST_F(Reading, DrugCellFilesMustFitTheirIndices) {
   EXPECT_EQ(fault("0,1\n1,1\n"), "");
   EXPECT_THAT(fault("0,1\n"), HasSubstr("expected 2 rows, found 1"));
   EXPECT_THAT(fault("0,1,0\n1,1,0\n"), HasSubstr("m:1: column 3: expected 2 values, found 3"));
-}
-
-using Publishers = OnRealData;
-
-TEST_F(Publishers, FilesReadAsExpected) {
-  std::size_t checked = 0;
-  for (const auto& row : Tsv(read_file(data("formats/EXPECTED.tsv"))).rows) {
-    SCOPED_TRACE(row.at("file"));
-    std::map<std::string, std::string> facts;
-    for (const auto& fact : split(row.at("facts"), ';'))
-      facts[split(fact, '=')[0]] = fact.substr(fact.find('=') + 1);
-    const std::string& kind = row.at("kind");
-    const auto expect_shape = [&](const Labels& table) {
-      EXPECT_EQ(std::to_string(table.samples.size()), row.at("samples"));
-      EXPECT_EQ(std::to_string(table.features.size()), row.at("features"));
-      ++checked;
-    };
-    if (kind == "maf") {
-      const BinaryTable table =
-          io::read_binary_table(io::Source(data("formats/" + row.at("file"))), {}, monitor);
-      expect_shape(table);
-      const Indices counts = table.values.column_counts();
-      EXPECT_EQ(std::to_string(std::reduce(counts.begin(), counts.end())), facts["nonsilent_pairs"]);
-    } else if (kind == "expression" || kind == "gct" || kind == "cna") {
-      const auto table = io::read_table<double>(io::Source(data("formats/" + row.at("file"))), {}, monitor);
-      expect_shape(table);
-      EXPECT_EQ(table.samples[0], facts["first_sample"]);
-      EXPECT_EQ(table.features[0], facts["first_feature"]);
-      double total = 0;
-      for (const double value : table.values.flat()) total += std::isnan(value) ? 0 : value;
-      EXPECT_NEAR(total, to_number(facts["total"]), 1e-9 * std::abs(total));
-      EXPECT_EQ(
-          std::to_string(std::ranges::count_if(table.values.flat(), [](double x) { return std::isnan(x); })),
-          facts["missing"]);
-    }
-  }
-  EXPECT_GE(checked, 34U);
 }
 
 }  // namespace

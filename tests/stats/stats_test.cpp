@@ -70,8 +70,10 @@ class AgainstR : public OnRealData {
 };
 
 TEST_F(AgainstR, FisherAndMantelHaenszel) {
-  for (const auto& [name, rows] : cases("fisher.tsv"))
+  for (const auto& [name, rows] : cases("fisher.tsv")) {
     expect(stats::exact_upper_tail(tables(rows)), "fisher", name, "p_greater", 1e-7);
+    expect(stats::fisher_two_sided(tables(rows)[0]), "fisher", name, "p_two.sided", 1e-7);
+  }
   for (const auto& [name, rows] : cases("cmh.tsv")) {
     const stats::OddsRatio ratio = stats::odds_ratio(tables(rows));
     expect(ratio.estimate, "cmh", name + ":corrected", "common_or");

@@ -16,9 +16,10 @@ thread_local std::size_t allocations = 0;
 
 void* allocate(std::size_t bytes, std::size_t alignment, void* caller) {
   Dl_info library;
-  if (counting && !(dladdr(caller, &library) != 0 &&
-                    std::string_view(library.dli_fname).find("dnnl") != std::string_view::npos)) {
-    ++allocations;
+  if (counting) {
+    const bool by_onednn = dladdr(caller, &library) != 0 &&
+                           std::string_view(library.dli_fname).find("dnnl") != std::string_view::npos;
+    allocations += by_onednn ? 0 : 1;
   }
   void* address = nullptr;
   if (posix_memalign(&address, alignment, bytes + 1) != 0) throw std::bad_alloc();

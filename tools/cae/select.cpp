@@ -1,11 +1,39 @@
 #include "oncoloom/cae/select.hpp"
 
+#include <fmt/format.h>
+
+#include <cmath>
+
 #include "commands.hpp"
+#include "oncoloom/cli/figures.hpp"
 
 namespace oncoloom::cae {
 namespace {
 
+void report_on(const Selection& selection, cli::Context& context) {
+  const bool held_out = !std::isnan(selection.scores[0].held_out_mse);
+  const auto errors = cli::each(selection.scores,
+                                held_out ? &Selection::Score::held_out_mse : &Selection::Score::training_mse);
+  const std::string rows = held_out ? "held-out" : "training";
+  context.finding(
+      fmt::format("The {} features rebuild the {} samples with a mean squared error of {:.3g}, beside {:.3g} "
+                  "from greedy selection.",
+                  selection.panel.size(), rows, errors[0], errors[1]));
+  context.show("scores.tsv", "The panel beside its baselines");
+  context.show("panel.tsv", "The panel");
+  context.figure("scores", "The error on the " + rows + " samples; lower is better.", [&] {
+    return svg(report::Bars{"Mean squared error", cli::each(selection.scores, &Selection::Score::selector),
+                            errors, true});
+  });
+  if (selection.runs.size() < 2) return;
+  context.figure("overlap", "How the panels of the first runs overlap.", [&] {
+    const auto panels = cli::each(cli::first(selection.runs, 4), &Selection::Run::panel);
+    return svg(report::Overlap{"Features", numbered_names("run ", panels.size()), panels});
+  });
+}
+
 void write_results(Selection selection, cli::Context& context) {
+  report_on(selection, context);
   context.keep_model(std::move(selection.model));
   context.keep("scores.tsv", [&](io::TsvWriter& out) {
     out.row("selector", "training_mse", "held_out_mse");

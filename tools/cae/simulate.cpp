@@ -13,7 +13,7 @@ void add_simulate(cli::Tool& tool) {
   command.option("--factors", options.factors, cli::between(1, 5000),
                  "Hidden factors, each with one clean marker");
   command.outputs = {"truth.tsv", "matrix.tsv", "labels.tsv"};
-  command.needs_dir = true;
+  command.simulates = true;
 
   command.run = [&](cli::Context& context) {
     const Simulation made = simulate(options, context.scheduler().random("simulation"));

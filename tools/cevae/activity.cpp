@@ -1,6 +1,10 @@
 #include "oncoloom/cevae/activity.hpp"
 
+#include <fmt/format.h>
+
 #include "commands.hpp"
+#include "oncoloom/cli/figures.hpp"
+#include "oncoloom/io/annotations.hpp"
 
 namespace oncoloom::cevae {
 
@@ -30,6 +34,15 @@ void add_activity(cli::Tool& tool) {
     const Activity result =
         activity(expression, sets, options, context.scheduler().threads(), context.monitor());
 
+    const Names& names = result.scores.features;
+    context.finding(fmt::format("{} gene sets were scored in {} samples. Each score averages 1.",
+                                names.size(), result.scores.samples.size()));
+    context.figure("activity", "The scores of up to 25 sets.", [&] {
+      report::Boxes boxes{"Activity", cli::first(names, 25)};
+      for (std::size_t j = 0; j < boxes.names.size(); ++j)
+        boxes.values.push_back(result.scores.values.column(j));
+      return svg(boxes);
+    });
     context.keep("members.tsv", [&](io::TsvWriter& out) {
       out.row("set", "gene", "connectivity", "core");
       for (const auto& member : result.members)

@@ -1,9 +1,49 @@
 #include "oncoloom/cevae/estimate.hpp"
 
+#include <fmt/format.h>
+
+#include <cmath>
+
 #include "commands.hpp"
+#include "oncoloom/cli/figures.hpp"
 #include "oncoloom/stats/metrics.hpp"
 
 namespace oncoloom::cevae {
+namespace {
+
+void report_on(const std::vector<Estimate>& rows, cli::Context& context) {
+  std::size_t number = 0;
+  for (const std::string& outcome : cli::first(distinct(cli::each(rows, &Estimate::outcome)), 4)) {
+    const auto own =
+        pick(rows, indices_where(rows.size(), [&](Index i) { return rows[i].outcome == outcome; }));
+    const Estimate& top = own.front();
+    context.finding(
+        fmt::format("{}: {} of {} genes have q < 0.05. The effect of {} is {:.3g}{}, beside a plain "
+                    "difference of {:.3g}.",
+                    outcome, std::ranges::count_if(own, [](const Estimate& row) { return row.q < 0.05; }),
+                    own.size(), top.gene, top.effect,
+                    std::isnan(top.p) ? "" : fmt::format(" ({:.3g} to {:.3g})", top.ci_low, top.ci_high),
+                    top.difference));
+    context.figure(
+        fmt::format("effects_{}", ++number), "Adjusted effects on " + outcome + ", with 95% intervals.", [&] {
+          return svg(report::Forest{"Effect", false, cli::each(cli::first(own, 12), [](const Estimate& row) {
+                                      return report::Forest::Row{row.gene, row.effect, row.ci_low,
+                                                                 row.ci_high};
+                                    })});
+        });
+    if (own.size() < 5) continue;
+    context.figure(fmt::format("adjustment_{}", number),
+                   "What adjustment does to each gene's estimate for " + outcome + ".", [&] {
+                     return svg(report::Scatter{
+                         "Plain difference",
+                         "Adjusted effect",
+                         {{"", cli::each(own, &Estimate::difference), cli::each(own, &Estimate::effect)}},
+                         true});
+                   });
+  }
+}
+
+}  // namespace
 
 void add_estimate(cli::Tool& tool) {
   cli::Command& command = tool.command("estimate", "Estimate each gene's effect on each outcome");
@@ -42,6 +82,7 @@ void add_estimate(cli::Tool& tool) {
     const std::vector<Estimate> rows =
         estimate(mutations, outcomes, covariates.get(), options, context.scheduler());
 
+    report_on(rows, context);
     context.keep("runs.tsv", [&](io::TsvWriter& out) {
       out.row("outcome", "gene", "run", "cevae");
       for (const Estimate& row : rows) {

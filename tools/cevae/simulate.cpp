@@ -15,7 +15,7 @@ void add_simulate(cli::Tool& tool) {
   command.option("--confounding", options.confounding, cli::between(-5, 5),
                  "The confounder's effect on the outcome");
   command.outputs = {"truth.tsv", "mutations.tsv", "outcome.tsv", "expression.tsv", "gene_sets.gmt"};
-  command.needs_dir = true;
+  command.simulates = true;
 
   command.run = [&](cli::Context& context) {
     const Simulation made = simulate(options, context.scheduler().random("simulation"));

@@ -1,6 +1,11 @@
 #include "oncoloom/loa/modules.hpp"
 
+#include <fmt/format.h>
+
+#include <cmath>
+
 #include "commands.hpp"
+#include "oncoloom/cli/figures.hpp"
 
 namespace oncoloom::loa {
 namespace {
@@ -27,7 +32,59 @@ cli::Flag approaches_flag(std::vector<Approach>& approaches) {
           .is_list = true};
 }
 
+/// The held-out p-values of each approach against those of chance.
+std::string draw_quantiles(const Result& result) {
+  report::Scatter plot{"Expected −log10 p", "Held-out −log10 p", {}, true};
+  for (const Summary& summary : result.summaries) {
+    report::Series& series = plot.series.emplace_back(report::Series{std::string(name_of(summary.approach))});
+    for (const Module& module : result.modules) {
+      if (module.approach == summary.approach) series.y.push_back(-std::log10(module.test.p));
+    }
+    std::ranges::sort(series.y, std::greater());
+    const auto count = static_cast<double>(series.y.size());
+    for (std::size_t i = 0; i < series.y.size(); ++i)
+      series.x.push_back(-std::log10((static_cast<double>(i) + 0.5) / count));
+  }
+  return svg(plot);
+}
+
+void report_on(const Result& result, cli::Context& context) {
+  Names counts;
+  report::Bars rates{.label = "Accepted modules reproduced (%)", .reference = 5};
+  for (const Summary& row : result.summaries) {
+    counts.push_back(fmt::format("{} by {}", row.discoveries, name_of(row.approach)));
+    rates.names.push_back(fmt::format("{} ({})", name_of(row.approach), row.accepted));
+    rates.values.push_back(100 * static_cast<double>(row.reproduced) / static_cast<double>(row.accepted));
+  }
+  context.finding(fmt::format("Modules with a held-out q < 0.05: {}.", cli::joined(counts, ", ")));
+  if (result.strata.size() == 1)
+    context.finding("The tests are not stratified, so ancestry alone could explain these.");
+  context.show("summary.tsv", "Modules by approach");
+  context.figure("reproduction",
+                 "The share of each approach's accepted modules with a held-out p < 0.05. Chance reaches the "
+                 "dashed line.",
+                 [&] { return svg(rates); });
+  context.figure("quantiles", "Held-out p-values against those of chance.",
+                 [&] { return draw_quantiles(result); });
+  context.figure(
+      "modules",
+      "The leading accepted modules of several variants: held-out odds ratios, with 95% intervals.", [&] {
+        const auto strength = [](const Module& module) {
+          return module.accepted() && module.variants.size() > 1 ? -module.test.p : not_available;
+        };
+        report::Forest forest{"Odds ratio", true};
+        for (const Module& module :
+             pick(result.modules, cli::largest(cli::each(result.modules, strength), 12))) {
+          forest.rows.push_back(
+              {fmt::format("{} {} {}", result.genes[module.gene], name_of(module.approach), module.number),
+               module.odds_ratio.estimate, module.odds_ratio.low, module.odds_ratio.high});
+        }
+        return svg(forest);
+      });
+}
+
 void write_results(const Result& result, const io::Genotypes& genotypes, cli::Context& context) {
+  report_on(result, context);
   context.keep("summary.tsv", [&](io::TsvWriter& out) {
     out.row("approach", "candidates", "accepted", "reproduced", "discoveries");
     for (const Summary& row : result.summaries)

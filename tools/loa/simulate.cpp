@@ -13,7 +13,7 @@ void add_simulate(cli::Tool& tool) {
   command.option("--planted", options.planted, cli::at_least(0), "Genes with a module that raises the risk");
   command.option("--odds-ratio", options.odds_ratio, cli::positive, "Of each such module");
   command.outputs = {"truth.tsv", "cohort.bed", "cohort.bim", "cohort.fam", "genes.bed", "phenotypes.tsv"};
-  command.needs_dir = true;
+  command.simulates = true;
 
   command.run = [&](cli::Context& context) {
     const Simulation made = simulate(options, context.scheduler().random("simulation"));

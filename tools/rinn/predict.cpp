@@ -1,4 +1,5 @@
 #include "commands.hpp"
+#include "oncoloom/cli/figures.hpp"
 #include "oncoloom/rinn/model.hpp"
 
 namespace oncoloom::rinn {
@@ -16,6 +17,7 @@ void add_predict(cli::Tool& tool) {
     const BinaryTable sga = context.read_binary("--sga", {.features = model.list("inputs")});
     const auto covariates = context.read_sheet_if_given("--covariates");
     const Table<float> probabilities = predict(model, sga, covariates.get(), context.monitor());
+    cli::draw_values(context, probabilities.values, "Probability");
     context.write_main([&](io::TsvWriter& out) { out.table(probabilities); });
   };
 }

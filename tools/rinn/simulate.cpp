@@ -13,7 +13,7 @@ void add_simulate(cli::Tool& tool) {
   command.option("--outputs", options.outputs, cli::between(1, 1e5), "Genes whose expression can change");
   command.option("--pathways", options.pathways, cli::between(1, 1e4), "Hidden pathways between them");
   command.outputs = {"truth.tsv", "sga.tsv", "deg.tsv"};
-  command.needs_dir = true;
+  command.simulates = true;
 
   command.run = [&](cli::Context& context) {
     const Simulation made = simulate(options, context.scheduler().random("simulation"));

@@ -1,8 +1,48 @@
 #include "oncoloom/rinn/train.hpp"
 
+#include <fmt/format.h>
+
+#include <cmath>
+
 #include "commands.hpp"
+#include "oncoloom/cli/figures.hpp"
 
 namespace oncoloom::rinn {
+namespace {
+
+/// The strongest alterations by the hidden units that they drive most.
+std::string draw_signatures(const Archive& model) {
+  const Matrix<double> weights = model.array<float>("input.bits").cast<double>();
+  std::vector<double> of_inputs(weights.rows());
+  std::vector<double> of_units(weights.cols());
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    of_inputs[i / weights.cols()] += std::abs(weights.flat()[i]);
+    of_units[i % weights.cols()] += std::abs(weights.flat()[i]);
+  }
+  const Indices inputs = cli::largest(of_inputs, 24);
+  Indices units = cli::largest(of_units, 50);
+  std::ranges::sort(units);
+  return svg(
+      cli::clustered({"Weight", pick(model.list("inputs"), inputs), {}, weights.select(inputs, units)}));
+}
+
+void report_on(const Result& result, cli::Context& context) {
+  context.finding(fmt::format("The network's held-out AUROC is {:.3f}, beside {:.3f} from {} alone.",
+                              result.scores[0].auroc, result.scores[1].auroc, result.scores[1].name));
+  context.figure("scores", "Held-out AUROC, averaged over genes. The dashed line is chance.", [&] {
+    return svg(report::Bars{"AUROC", cli::each(result.scores, &Score::name),
+                            cli::each(result.scores, &Score::auroc), true, 0.5});
+  });
+  context.figure("genes", "The network's held-out AUROC for each gene.", [&] {
+    return svg(report::Histogram{"AUROC", "Genes", cli::each(result.gene_scores, &Score::auroc)});
+  });
+  context.figure("signatures",
+                 "The alterations with the largest weights, by the hidden units they drive, in layer order.",
+                 [&] { return draw_signatures(result.model); });
+  cli::keep_history(context, result.history, "Penalised loss");
+}
+
+}  // namespace
 
 void add_train(cli::Tool& tool) {
   using compute::Activation;
@@ -41,8 +81,8 @@ void add_train(cli::Tool& tool) {
     const auto covariates = context.read_sheet_if_given("--covariates");
     Result result = train(sga, deg, covariates.get(), options, context.scheduler());
 
+    report_on(result, context);
     context.keep_model(std::move(result.model));
-    context.keep_history(result.history);
     context.keep("samples.tsv", [&](io::TsvWriter& out) {
       out.row("sample", "role");
       for (std::size_t i = 0; i < result.samples.size(); ++i) out.row(result.samples[i], result.roles[i]);

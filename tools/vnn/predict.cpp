@@ -1,4 +1,5 @@
 #include "commands.hpp"
+#include "oncoloom/cli/figures.hpp"
 #include "oncoloom/io/drugcell.hpp"
 #include "oncoloom/vnn/model.hpp"
 
@@ -16,6 +17,7 @@ void add_predict(cli::Tool& tool) {
     const Responses pairs = io::read_responses(context.input("--responses"), false, context.monitor());
     const BinaryTable genotypes = read_genotypes(context, pairs);
     const std::vector<float> predicted = predict(model, genotypes, read_fingerprints(context, pairs), pairs);
+    cli::draw_values(context, as_row(predicted), "Predicted response");
     context.write_main([&](io::TsvWriter& out) {
       out.row("cell", "drug", "predicted");
       for (std::size_t i = 0; i < predicted.size(); ++i)

@@ -13,7 +13,7 @@ void add_simulate(cli::Tool& tool) {
   command.option("--pathways", options.pathways, cli::between(1, 1e4), "Leaf terms, of eight genes each");
   command.option("--drivers", options.drivers, cli::between(1, 1e4), "How many of those affect the response");
   command.outputs = {"truth.tsv", "ontology.tsv", "genotypes.tsv", "fingerprints.tsv", "responses.tsv"};
-  command.needs_dir = true;
+  command.simulates = true;
 
   command.run = [&](cli::Context& context) {
     const Simulation made = simulate(options, context.scheduler().random("simulation"));

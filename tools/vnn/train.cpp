@@ -1,10 +1,46 @@
 #include "oncoloom/vnn/train.hpp"
 
+#include <fmt/format.h>
+
 #include "commands.hpp"
+#include "oncoloom/cli/figures.hpp"
 #include "oncoloom/io/drugcell.hpp"
 
 namespace oncoloom::vnn {
 namespace {
+
+void report_on(const Result& result, cli::Context& context) {
+  constexpr double most_terms_drawn = 120;
+  const Score& network = result.scores.front();
+  context.finding(
+      fmt::format("With {} terms and {} genes, the held-out correlation is {:.3f}, beside {:.3f} from the "
+                  "drug's and the cell line's means.",
+                  network.terms, network.genes, network.pearson, result.scores.back().pearson));
+  context.finding(
+      "The scores are for untested pairs of screened cell lines. They are no evidence that the surviving "
+      "genes are causal.");
+  context.figure("scores", "Correlation with the held-out responses.", [&] {
+    return svg(report::Bars{"Pearson's r", cli::each(result.scores, &Score::model),
+                            cli::each(result.scores, &Score::pearson), true});
+  });
+  context.figure("predictions", "The held-out pairs.", [&] {
+    const std::vector<float>& observed = result.test.values;
+    return svg(report::Scatter{
+        "Observed response",
+        "Predicted response",
+        {{"", {observed.begin(), observed.end()}, {result.predicted.begin(), result.predicted.end()}}},
+        true});
+  });
+  cli::keep_history(context, result.history, "Mean squared error");
+  const report::Graph graph{true, cli::each(result.survivors.children, [](const auto& link) {
+                              return report::Graph::Edge{link.term, link.member};
+                            })};
+  context.keep_bytes("hierarchy.dot", dot(graph));
+  if (network.terms > 1 && network.terms <= most_terms_drawn)
+    context.figure("hierarchy",
+                   "The surviving terms, from the root. A term with several parents is repeated in grey.",
+                   [&] { return svg(graph); });
+}
 
 void run_training(const Options& options, cli::Context& context) {
   Inputs inputs{.responses = io::read_responses(context.input("--responses"), true, context.monitor())};
@@ -15,8 +51,8 @@ void run_training(const Options& options, cli::Context& context) {
     inputs.test = io::read_responses(context.input("--test"), true, context.monitor());
   Result result = train(inputs, options, context.scheduler());
 
+  report_on(result, context);
   context.keep_model(std::move(result.model));
-  context.keep_history(result.history);
   context.keep("hierarchy.tsv", [&](io::TsvWriter& out) { write_ontology(out, result.survivors); });
   context.keep("predictions.tsv", [&](io::TsvWriter& out) {
     out.row("cell", "drug", "observed", "predicted");
@@ -62,7 +98,8 @@ void add_train(cli::Tool& tool, bool prune) {
                    "Penalty on the size of each link between terms, likewise");
   }
   command.paper_preset = [&options, prune] { options = Options::paper(prune); };
-  command.outputs = {"scores.tsv", "predictions.tsv", "hierarchy.tsv", "history.tsv", cli::model_file};
+  command.outputs = {"scores.tsv",    "predictions.tsv", "hierarchy.tsv",
+                     "hierarchy.dot", "history.tsv",     cli::model_file};
   command.has_units = true;
   command.run = [&](cli::Context& context) { run_training(options, context); };
 }

@@ -6,14 +6,11 @@
 #include <string_view>
 
 #include "oncoloom/core/archive.hpp"
+#include "oncoloom/io/annotations.hpp"
 #include "oncoloom/io/source.hpp"
 #include "oncoloom/io/tables.hpp"
 #include "oncoloom/io/tsv.hpp"
 #include "oncoloom/run/scheduler.hpp"
-
-namespace oncoloom::nn {
-struct History;
-}
 
 namespace oncoloom::cli {
 
@@ -37,6 +34,8 @@ class Context {
   [[nodiscard]] Monitor& monitor() const;
   [[nodiscard]] bool has(const std::string& flag) const;
   [[nodiscard]] const io::Source& input(const std::string& flag) const;
+  /// The files given for a positional flag, or for one that may be repeated.
+  [[nodiscard]] std::vector<io::Source> inputs(const std::string& flag) const;
   /// Opens a further input, which run.json lists under `role`. Call it before scheduler().
   const io::Source& open(const std::string& role, const std::string& path);
   /// These read a flag's file; the hints gain what --samples-in says.
@@ -46,6 +45,9 @@ class Context {
   }
   [[nodiscard]] BinaryTable read_binary(const std::string& flag, io::Hints hints = {}) const;
   [[nodiscard]] std::unique_ptr<Sheet> read_sheet_if_given(const std::string& flag) const;
+  /// Empty if the flag is not given.
+  [[nodiscard]] Names read_names_if_given(const std::string& flag, io::Listing listing) const;
+  [[nodiscard]] std::map<std::string, std::string> read_name_map_if_given(const std::string& flag) const;
   /// The model that --model names: a file, or the run directory that holds it.
   [[nodiscard]] Archive read_model() const;
 
@@ -60,9 +62,15 @@ class Context {
   }
   void keep_bytes(const std::string& name, std::string_view bytes);
   void keep_model(Archive model);
-  void keep_history(const nn::History& history);
 
-  /// Writes the main table and completes the run directory, so it comes last.
+  /// These build the report, and likewise do nothing without --dir. A finding is a sentence at its top.
+  void finding(std::string sentence);
+  /// Shows the start of a table kept under `name`, in place of the main table unless that is shown too.
+  void show(const std::string& name, std::string title);
+  /// Keeps figures/`name`.svg from what `draw` returns.
+  void figure(const std::string& name, std::string caption, const std::function<std::string()>& draw);
+
+  /// Writes the main table and completes the run directory and its report, so it comes last.
   void write_main(const Rows& rows);
 
  private:

@@ -38,6 +38,7 @@ struct Flag {
   std::function<std::string()> get;
   bool is_list = false;
   bool is_input = false;
+  bool is_toggle = false;
   bool is_required = false;
   bool identifies_run = true;
 

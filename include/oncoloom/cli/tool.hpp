@@ -19,7 +19,7 @@ struct Command {
   std::function<void()> paper_preset;
   /// What it writes under --dir, starting with the main table.
   Names outputs;
-  bool needs_dir = false;
+  bool simulates = false;  ///< It then needs --dir, and writes no report.
   bool has_units = false;  ///< Whether --shard applies.
   std::function<void(Context&)> run;
 
@@ -42,8 +42,16 @@ struct Command {
 
   /// A file to read, which Context::input() supplies.
   Flag& input(std::string flag, std::string help);
+  /// Any number of files, which Context::inputs() supplies. A name without dashes is positional.
+  Flag& inputs(std::string flag, std::string help);
+  /// A flag without a value.
+  void toggle(std::string flag, bool& value, std::string help);
   /// Adds --samples-in.
   void takes_matrices();
+
+  [[nodiscard]] bool has_report() const { return !simulates; }
+  /// The outputs, with the figures and the report.
+  [[nodiscard]] Names kept_names() const;
 
   std::optional<io::SamplesIn> samples_in;
   std::shared_ptr<void> storage;

@@ -10,6 +10,8 @@ namespace oncoloom::compute {
 
 [[nodiscard]] Index count_ones(std::span<const Word> words);
 
+[[nodiscard]] Index count_shared(std::span<const Word> a, std::span<const Word> b);
+
 /// counts[r] = the ones that `words` shares with row r of `rows`, whose words are taken from `first_word`.
 void count_shared(std::span<const Word> words, const BitMatrix& rows, std::size_t first_word,
                   std::span<Index> counts);

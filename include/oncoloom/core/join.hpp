@@ -36,6 +36,14 @@ struct Join {
 /// Throws InputError if no sample is shared.
 [[nodiscard]] Join join_samples(const std::vector<const Labels*>& tables, Monitor& monitor);
 
+/// For each sample of `table`, its row of `sheet`, or `absent`. Unlike a join, this lets the samples of a
+/// TCGA patient, normal tissue included, share the patient's row. Throws InputError if none has a row.
+[[nodiscard]] Indices look_up_samples(const Labels& table, const Labels& sheet, Monitor& monitor);
+
+/// The rows that are left of a table with TCGA barcodes, without normal tissue and with only the first of
+/// each patient's tumours. Other ids all stay. Throws InputError if none is left.
+[[nodiscard]] Indices one_tumour_per_patient(const Labels& table, Monitor& monitor);
+
 /// An id as R's make.names() would write it, so that ids from either side compare equal.
 [[nodiscard]] std::string syntactic_name(std::string_view id);
 

@@ -44,6 +44,9 @@ class NameIndex {
 /// The first few names, for a message: "A, B, C and 12 more".
 [[nodiscard]] std::string preview(std::span<const std::string> names, std::size_t most = 3);
 
+/// A title in lower case, with only its letters and digits: "Sample ID" is "sampleid".
+[[nodiscard]] std::string keyword(std::string_view title);
+
 /// ASCII letters in lower case.
 [[nodiscard]] std::string lower_case(std::string_view text);
 

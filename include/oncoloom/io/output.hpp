@@ -1,7 +1,7 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -35,7 +35,7 @@ class Output {
   std::string name_;
   std::filesystem::path target_;
   std::filesystem::path partial_;  ///< Empty when writing directly.
-  std::optional<Descriptor> file_;
+  std::unique_ptr<Descriptor> file_;
   gzFile_s* stream_ = nullptr;
 };
 

@@ -18,9 +18,10 @@ struct Hints {
   std::optional<SamplesIn> samples_in;  ///< The user's word, which settles it.
   Names samples;                        ///< Ids that another input may have as samples.
   Names features;                       ///< Ids that a model or a gene set has as features.
+  bool keep_repeats = false;  ///< Leave repeated features of a numeric matrix for the caller to merge.
 };
 
-/// A numeric matrix, turned so that samples are in rows. T is float or double.
+/// A numeric matrix or a MAF, turned so that samples are in rows. T is float or double.
 template <class T>
 [[nodiscard]] Table<T> read_table(const Source& source, const Hints& hints, Monitor& monitor);
 
@@ -31,10 +32,10 @@ template <class T>
 /// apart.
 [[nodiscard]] Names possible_samples(const Source& source);
 
+/// Whether a file is a matrix whose samples are its columns, and so no sheet.
+[[nodiscard]] bool has_samples_in_columns(const Source& source, const Hints& hints);
+
 /// A table with a row for each sample and columns of any type.
 [[nodiscard]] Sheet read_sheet(const Source& source, Monitor& monitor);
-
-/// A GMT file: a name, a description and the genes on each line.
-[[nodiscard]] std::vector<GeneSet> read_gene_sets(const Source& source, Monitor& monitor);
 
 }  // namespace oncoloom::io

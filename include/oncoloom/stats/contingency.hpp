@@ -18,6 +18,9 @@ struct TwoByTwo {
 /// the one-sided Cochran-Mantel-Haenszel test, which for one stratum is Fisher's.
 [[nodiscard]] double exact_upper_tail(std::span<const TwoByTwo> strata);
 
+/// The probability of all tables with these margins that are no likelier than this one.
+[[nodiscard]] double fisher_two_sided(const TwoByTwo& table);
+
 struct OddsRatio {
   double estimate = not_available;
   double low = not_available;  ///< Of the 95% interval.

@@ -5,6 +5,12 @@
 
 namespace oncoloom::stats {
 
+/// The normal quantile of a 95% interval.
+inline constexpr double z_975 = 1.959963984540054;
+
+/// P(|Z| >= |z|) for a standard normal.
+[[nodiscard]] double normal_two_sided(double z);
+
 /// P(|T| >= |t|) for Student's t.
 [[nodiscard]] double t_two_sided(double t, double degrees_of_freedom);
 /// The t whose two-sided p-value is `alpha`.

@@ -9,6 +9,8 @@ namespace oncoloom::stats {
 [[nodiscard]] double mean(std::span<const double> values);
 /// With n - 1 in the denominator; NaN for fewer than two values.
 [[nodiscard]] double standard_deviation(std::span<const double> values);
+/// Centred and of length one, so that dot products are correlations. All NaN if the values are constant.
+[[nodiscard]] std::vector<double> unit_vector(std::span<const double> values);
 /// NaN if either is constant.
 [[nodiscard]] double pearson(std::span<const double> x, std::span<const double> y);
 

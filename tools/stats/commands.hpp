@@ -1,0 +1,44 @@
+#pragma once
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "oncoloom/cli/figures.hpp"
+#include "oncoloom/cli/tool.hpp"
+
+namespace oncoloom::cohort {
+
+void add_survival(cli::Tool& tool);
+void add_enrich(cli::Tool& tool);
+void add_cooccur(cli::Tool& tool);
+void add_compare(cli::Tool& tool);
+void add_correlate(cli::Tool& tool);
+
+/// --matrix, and the flags that choose among its features.
+struct MatrixFlags {
+  void add_to(cli::Command& command, const std::string& help);
+  /// `samples` are those of another input, if there is one.
+  [[nodiscard]] Table<double> read(const cli::Context& context, const Names& samples = {}) const;
+
+  Names features;
+};
+
+/// Says how many of the tests are significant, and draws their p-values if there are many.
+template <class Row>
+void summarise(cli::Context& context, const std::vector<Row>& rows) {
+  std::vector<double> p;
+  std::size_t significant = 0;
+  for (const Row& row : rows) {
+    if (!std::isnan(row.q)) p.push_back(row.p);
+    significant += row.q < 0.05 ? 1 : 0;
+  }
+  if (p.size() > 1) context.finding(fmt::format("{} of {} tests have q < 0.05.", significant, p.size()));
+  if (p.size() < 20) return;
+  context.figure(
+      "p_values",
+      "The p-values. Chance alone spreads them evenly, or piles them near 1 when counts are small.",
+      [&] { return svg(report::Histogram{"p", "Tests", p}); });
+}
+
+}  // namespace oncoloom::cohort
