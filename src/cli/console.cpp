@@ -69,7 +69,7 @@ void Console::dropped(std::string_view what, std::span<const std::string> names)
 }
 
 void Console::progress(std::string_view task, double fraction) {
-  defer_signals();
+  defer_signals(true);
   if (caught_signal() != 0) throw Interrupted();
   if (threshold_ > Level::note) return;
 

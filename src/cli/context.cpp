@@ -173,7 +173,7 @@ run::Scheduler& Context::scheduler() {
 
 run::Directory* Context::directory() {
   static_cast<void>(scheduler());
-  defer_signals();
+  defer_signals(true);
   return state_->directory.get();
 }
 
@@ -219,6 +219,9 @@ void Context::write_main(const Rows& rows) {
                                                  {"total", state_->console.seconds()}});
   }
   state_->console.end_progress();
+  // A stream leaves nothing to clean up, and its reader may never take the table.
+  defer_signals(!io::is_stream(state_->invocation.output));
+  if (caught_signal() != 0) throw Interrupted();
   io::write_tsv(state_->invocation.output, rows);
 }
 

@@ -3,9 +3,13 @@
 /// SIGINT, SIGTERM, SIGHUP and SIGUSR1 (which Slurm can send before a time limit).
 namespace oncoloom::cli {
 
-/// Until this is called they end the process at once. Afterwards the first is only noted, so that
+/// Call it before any other thread starts. A thread of its own then takes the signals: a handler would
+/// run on the working threads' stacks, which some of oneDNN's kernels move into a small heap buffer.
+void watch_signals();
+
+/// A signal ends the process at once, unless it is deferred. Then the first is only noted, so that
 /// finished work can be saved and partial files removed; a second SIGINT still ends the process.
-void defer_signals();
+void defer_signals(bool defer);
 
 /// The number of the signal noted, or 0.
 [[nodiscard]] int caught_signal();

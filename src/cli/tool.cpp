@@ -25,6 +25,7 @@ long peak_megabytes() {
 }
 
 void execute(const Command& command, const Invocation& invocation, Console& console) {
+  watch_signals();
   if (invocation.quiet) console.set_threshold(Monitor::Level::warning);
   if (invocation.verbose) console.set_threshold(Monitor::Level::detail);
   console.detail(fmt::format("{} threads, {} kernels", invocation.threads, compute::vector_target()));

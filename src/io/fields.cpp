@@ -30,28 +30,31 @@ bool is_one_of(std::string_view word, std::initializer_list<std::string_view> wo
 }  // namespace
 
 void Splitter::split_plain(std::string_view line, char separator) {
-  const char* begin = line.data();
-  const char* const end = begin + line.size();
-  for (const char* at = begin; at != end; ++at) {
-    if (*at == separator) {
-      fields.emplace_back(begin, at);
-      begin = at + 1;
-    }
+  // Every place is written down and only the separators' are kept, as a branch would be guessed wrong once a
+  // field.
+  ends_.resize(std::max(ends_.size(), line.size() + 1));
+  std::size_t count = 0;
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    ends_[count] = at;
+    count += line[at] == separator ? 1 : 0;
   }
-  fields.emplace_back(begin, end);
+  ends_[count++] = line.size();
+  fields.resize(count);
+  for (std::size_t i = 0, begin = 0; i < count; begin = ends_[i++] + 1)
+    fields[i] = {line.data() + begin, ends_[i] - begin};
   if (line.find(' ') != std::string_view::npos || line.find(no_break_space) != std::string_view::npos) {
     for (auto& field : fields) field = trimmed(field);
   }
 }
 
 bool Splitter::split(std::string_view line, char separator) {
-  fields.clear();
   if (separator != whitespace && line.find('"') == std::string_view::npos) {
     split_plain(line, separator);
     return true;
   }
   if (separator == whitespace) line = trimmed(line);
   const auto ends_field = [&](char c) { return separator == whitespace ? is_blank(c) : c == separator; };
+  fields.clear();
   unquoted_.clear();
   unquoted_.reserve(line.size());  // so that it never moves under the fields
   bool closed = true;
@@ -80,7 +83,7 @@ bool is_missing(std::string_view field) {
                     "[not applicable]", "[unknown]", "not reported", "[discrepancy]"});
 }
 
-std::optional<double> parse_number(std::string_view field, char decimal_mark) {
+[[gnu::flatten]] double number_or_nan(std::string_view field, char decimal_mark) {
   if (field.size() == 1 && field[0] >= '0' && field[0] <= '9') return field[0] - '0';
   if (field.starts_with('+') && !field.starts_with("+-")) field.remove_prefix(1);
   const char* first = std::to_address(field.begin());
@@ -90,8 +93,7 @@ std::optional<double> parse_number(std::string_view field, char decimal_mark) {
       first, last, value, fast_float::parse_options(fast_float::chars_format::general, decimal_mark));
   if (result.ec == std::errc() && result.ptr == last && std::isfinite(value)) return value;
   if (is_one_of(field, {"TRUE", "True", "true"})) return 1;
-  if (is_one_of(field, {"FALSE", "False", "false"})) return 0;
-  return std::nullopt;
+  return is_one_of(field, {"FALSE", "False", "false"}) ? 0 : not_available;
 }
 
 bool names_samples(std::string_view name) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -25,13 +26,18 @@ class Splitter {
   void split_plain(std::string_view line, char separator);
 
   std::string unquoted_;
+  std::vector<std::size_t> ends_;
 };
 
 /// Empty, NA, NaN, #N/A, "[Not Available]" and the like.
 [[nodiscard]] bool is_missing(std::string_view field);
 
 /// The whole field as a finite number; TRUE and FALSE are 1 and 0.
-[[nodiscard]] std::optional<double> parse_number(std::string_view field, char decimal_mark = '.');
+[[nodiscard]] double number_or_nan(std::string_view field, char decimal_mark);
+[[nodiscard]] inline std::optional<double> parse_number(std::string_view field, char decimal_mark = '.') {
+  const double value = number_or_nan(field, decimal_mark);
+  return std::isnan(value) ? std::nullopt : std::optional(value);
+}
 
 /// Whether a column of this name would hold ids of samples, or of features.
 [[nodiscard]] bool names_samples(std::string_view name);

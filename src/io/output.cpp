@@ -13,18 +13,14 @@
 #include "oncoloom/core/error.hpp"
 
 namespace oncoloom::io {
-namespace {
 
 namespace fs = std::filesystem;
 
-/// Renaming over these would replace the pipe, the device, or the file that the shell opened for us.
 bool is_stream(const std::string& path) {
   std::error_code ignored;
   return path == "-" || path == "/dev/stdout" || path == "/dev/stderr" || path.starts_with("/dev/fd/") ||
          path.starts_with("/proc/self/fd/") || fs::is_other(path, ignored);
 }
-
-}  // namespace
 
 Output::Output(const std::string& path) : name_(path == "-" ? "stdout" : path) {
   if (is_stream(path)) {

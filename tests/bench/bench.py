@@ -19,6 +19,13 @@ from typing import Any
 
 PEERS = Path(__file__).resolve().parent / "peers"
 Words = list[str | Path | int]
+CAE_SHAPE: Words = ["--samples", 4768, "--features", 12309, "--factors", 64]
+READ_CSV = """
+import sys, time, pandas
+start = time.perf_counter()
+pandas.read_csv(sys.argv[1], sep="\\t", index_col=0)
+print(time.perf_counter() - start)
+"""
 
 
 @dataclass
@@ -102,7 +109,7 @@ def cae_on(name: str, matrix: Path, k: int, epochs: int) -> Workload:
 
 
 def cae(args: argparse.Namespace) -> Iterator[Workload]:
-    made = simulate(args, "cae", ["--samples", 4768, "--features", 12309, "--factors", 64])
+    made = simulate(args, "cae", CAE_SHAPE)
     yield cae_on("4,768 x 12,309", made / "matrix.tsv", 100, 4)
 
 
@@ -124,6 +131,21 @@ def loa(args: argparse.Namespace) -> Iterator[Workload]:
         yield Workload(f"33,159 samples, 20 genes, {name}", "loa", ours, peer, reported("seconds_total"), "total")
 
 
+def reading(args: argparse.Namespace) -> list[str]:
+    """Our whole process, which keeps one feature, against pandas' read_csv alone."""
+    matrix, wanted = simulate(args, "cae", CAE_SHAPE) / "matrix.tsv", args.work / "one_feature.txt"
+    wanted.write_text("gene00001\n")
+    ours = run([args.bin / "oncoloom-prep", "matrix", matrix, "--feature-list", wanted, "--quiet"])
+    peer = run([sys.executable, "-c", READ_CSV, matrix])
+    name = f"reading 4,768 x 12,309, {matrix.stat().st_size / 1e6:.0f} MB"
+    return row("prep", name, ours, ours.seconds, peer, float(peer.stdout))
+
+
+def row(tool: str, name: str, ours: Timing, our_work: float, peer: Timing, peer_work: float) -> list[str]:
+    times = [f"{our_work:.2f}", f"{peer_work:.2f}", f"{peer_work / our_work:.1f}", f"{peer.seconds / ours.seconds:.1f}"]
+    return [tool, name, *times, f"{ours.megabytes:.0f}", f"{peer.megabytes:.0f}"]
+
+
 def measure(args: argparse.Namespace, workload: Workload) -> list[str]:
     folder = args.work / "run"
     shutil.rmtree(folder, ignore_errors=True)
@@ -132,9 +154,7 @@ def measure(args: argparse.Namespace, workload: Workload) -> list[str]:
     ours = run([args.bin / f"oncoloom-{workload.tool}", *workload.ours, *flags])
     peer = run([sys.executable, PEERS / f"{workload.tool}.py", *workload.peer, *threads])
     our_work = json.loads((folder / "run.json").read_text())["seconds"][workload.clock]
-    peer_work = workload.peer_seconds(json.loads(peer.stdout))
-    times = [f"{our_work:.2f}", f"{peer_work:.2f}", f"{peer_work / our_work:.1f}", f"{peer.seconds / ours.seconds:.1f}"]
-    return [workload.tool, workload.name, *times, f"{ours.megabytes:.0f}", f"{peer.megabytes:.0f}"]
+    return row(workload.tool, workload.name, ours, our_work, peer, workload.peer_seconds(json.loads(peer.stdout)))
 
 
 def main() -> None:
@@ -156,6 +176,8 @@ def main() -> None:
             continue
         for workload in workloads(args):
             print("\t".join(measure(args, workload)), flush=True)
+    if not args.only or "prep" in args.only:
+        print("\t".join(reading(args)))
 
 
 if __name__ == "__main__":

@@ -153,6 +153,14 @@ TEST_F(Contract, TheLogIsPlainAndQuietIsSilent) {
   EXPECT_EQ(log.find_first_of("\r\033"), std::string::npos);
 }
 
+TEST_F(Contract, SignalsAtAnyMomentEndTheRunCleanly) {
+  const std::string statuses = ok(
+      "oncoloom-rinn simulate --dir big > /dev/null; for wait in 0.{01,05,10,11,12,13,14,15,16,17,18,19}; do "
+      "timeout --preserve-status $wait oncoloom-rinn train --sga big/sga.tsv --deg big/deg.tsv --patience 0 "
+      "--epochs 1e9 || echo $?; done | sort -u");
+  EXPECT_EQ(statuses, "143\n");
+}
+
 TEST_F(Contract, ASignalEndsTheRunWithItsNumberAndProgressShowsOnATerminal) {
   // script(1) supplies the terminal.
   const Outcome outcome = shell("script -qefc 'timeout --preserve-status 2 " + train +

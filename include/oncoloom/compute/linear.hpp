@@ -18,6 +18,8 @@ struct Factor {
 [[nodiscard]] inline Factor transposed(View view) { return {view, true}; }
 
 /// out = a b, or out += a b. Always on the calling thread, so that rounding never depends on --threads.
+/// oneDNN may move the stack pointer meanwhile, so a program's signal handlers need a stack or thread of
+/// their own.
 void multiply(Factor a, Factor b, View out, Write write = Write::replace);
 
 /// out += x[rows] weights, for a 0/1 matrix x: each row of `out` gains a sum of rows of `weights`.

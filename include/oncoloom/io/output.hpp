@@ -9,6 +9,9 @@
 
 namespace oncoloom::io {
 
+/// Whether renaming over `path` would replace a pipe, a device, or a file that the shell opened for us.
+[[nodiscard]] bool is_stream(const std::string& path);
+
 /// A file that appears whole or not at all: it is written beside its target and renamed by commit().
 /// Pipes, devices and "-" (standard output) are written directly. A name ending in .gz is compressed.
 class Output {
