@@ -16,16 +16,19 @@ constexpr auto headerless = Records::Layout::headerless;
 }  // namespace
 
 OntologyLinks read_ontology(const Source& source, Monitor& monitor) {
-  Records records(source, headerless, monitor);
+  Records records(
+      source, [](std::string_view title) { return is_one_of(keyword(title), {"type", "kind", "relation"}); },
+      monitor);
+  const Indices columns =
+      records.assign_columns({{"term", "parent"}, {"member", "child"}, {"type", "kind", "relation"}});
   OntologyLinks links{.source = source.name()};
-  for (bool first = true; records.next(); first = false) {
-    records.require_fields(3, "a term, its child or gene, and \"default\" or \"gene\"");
-    const std::string kind = keyword(records.fields()[2]);
-    if (kind == "default" || kind == "gene") {
-      (kind == "gene" ? links.genes : links.children).push_back({records.name(0), records.name(1)});
-    } else if (!first || (kind != "type" && kind != "kind" && kind != "relation")) {
-      records.reject(2, "\"default\" for a child term or \"gene\" for a gene");
-    }
+  while (records.next()) {
+    records.require_fields(3, R"(a term, its child or gene, and "default" or "gene")");
+    const std::string kind = keyword(records.fields()[columns[2]]);
+    if (kind != "default" && kind != "gene")
+      records.reject(columns[2], R"("default" for a child term or "gene" for a gene)");
+    (kind == "gene" ? links.genes : links.children)
+        .push_back({records.name(columns[0]), records.name(columns[1])});
   }
   return links;
 }
@@ -87,37 +90,33 @@ BinaryTable read_indexed_bits(const Source& source, Names rows, std::optional<Na
 }
 
 Responses read_responses(const Source& source, bool need_values, Monitor& monitor) {
-  Records records(source, headerless, monitor);
+  Records records(
+      source, [](std::string_view title) { return names_samples(title) || keyword(title).ends_with("name"); },
+      monitor);
+  const Indices columns = records.assign_columns({{"cell", "cellline", "celllinename", "sample"},
+                                                  {"drug", "drugname", "compound", "smiles"},
+                                                  {"response", "auc"}});
   Responses responses{.source = source.name()};
-  std::size_t cell_column = 0;
-  for (bool first = true; records.next(); first = false) {
-    records.require_fields(2, "a cell line and a drug");
-    const auto titled = [&](std::size_t i, std::string_view word) {
-      return keyword(records.fields()[i]).starts_with(word);
-    };
-    const auto is_title = [&](std::size_t i) {
-      return names_samples(records.fields()[i]) || keyword(records.fields()[i]) == "compound" ||
-             keyword(records.fields()[i]).ends_with("name");
-    };
-    if (first && (is_title(0) || is_title(1))) {
-      cell_column = titled(1, "cell") || titled(1, "sample") ? 1 : 0;
-      continue;
-    }
-    responses.cells.push_back(records.name(cell_column));
-    responses.drugs.push_back(records.name(1 - cell_column));
+  while (records.next()) {
+    records.require_fields(std::max(columns[0], columns[1]) + 1, "a cell line and a drug");
+    responses.cells.push_back(records.name(columns[0]));
+    responses.drugs.push_back(records.name(columns[1]));
     responses.lines.push_back(records.line());
     if (!need_values) continue;
     records.require_fields(3, "a cell line, a drug and a response; write NA for a missing one");
-    const double value = records.number(2);
-    if (std::abs(value) > 1e30) records.reject(2, "a response below 1e30");
-    if (records.fields().size() > 3 && records.separator() == ',' && records.try_number(3) &&
-        records.fields()[2].find('.') == std::string_view::npos) {
+    const double value = records.number(columns[2]);
+    if (std::abs(value) > 1e30) records.reject(columns[2], "a response below 1e30");
+    // Without a header, nothing else shows that a comma has cut the number in two.
+    if (records.header().empty() && records.separator() == ',' && records.fields().size() > 3 &&
+        records.try_number(3) && records.fields()[2].find('.') == std::string_view::npos) {
       records.reject(3, "the end of the row",
                      "this looks like a decimal comma; export again with decimal points");
     }
     responses.values.push_back(static_cast<float>(value));
   }
   if (responses.cells.empty()) throw InputError(source.name() + ": the file has no rows");
+  if (need_values && !records.header().empty())
+    monitor.note(fmt::format("{}: the response is {}", source.name(), records.header()[columns[2]]));
   return responses;
 }
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <initializer_list>
 
 namespace oncoloom::io {
 namespace {
@@ -21,10 +20,6 @@ std::string_view trimmed(std::string_view field) {
     field.remove_suffix(is_blank(field.back()) ? 1 : no_break_space.size());
   }
   return field;
-}
-
-bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, word) != words.end();
 }
 
 }  // namespace
@@ -76,6 +71,14 @@ bool Splitter::split(std::string_view line, char separator) {
   return closed;
 }
 
+bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+bool is_summary_row(std::string_view id) {
+  return is_one_of(keyword(id), {"total", "totals", "grandtotal", "sum", "average"});
+}
+
 bool is_missing(std::string_view field) {
   if (field.empty() || field == "NA") return true;
   return is_one_of(lower_case(field),
@@ -83,7 +86,7 @@ bool is_missing(std::string_view field) {
                     "[not applicable]", "[unknown]", "not reported", "[discrepancy]"});
 }
 
-[[gnu::flatten]] double number_or_nan(std::string_view field, char decimal_mark) {
+double number_or_nan(std::string_view field, char decimal_mark) {
   if (field.size() == 1 && field[0] >= '0' && field[0] <= '9') return field[0] - '0';
   if (field.starts_with('+') && !field.starts_with("+-")) field.remove_prefix(1);
   const char* first = std::to_address(field.begin());

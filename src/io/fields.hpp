@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -28,6 +29,11 @@ class Splitter {
   std::string unquoted_;
   std::vector<std::size_t> ends_;
 };
+
+[[nodiscard]] bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words);
+
+/// Whether a row of this name sums up the others.
+[[nodiscard]] bool is_summary_row(std::string_view id);
 
 /// Empty, NA, NaN, #N/A, "[Not Available]" and the like.
 [[nodiscard]] bool is_missing(std::string_view field);

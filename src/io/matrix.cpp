@@ -16,11 +16,6 @@
 namespace oncoloom::io {
 namespace {
 
-bool is_summary_row(std::string_view id) {
-  const std::string word = keyword(id);
-  return word == "total" || word == "totals" || word == "grandtotal" || word == "sum" || word == "average";
-}
-
 /// Reads a matrix's labels, and calls read_row(fields) with `records` on each row of values.
 template <class ReadRow>
 Axes scan(Records& records, Monitor& monitor, ReadRow read_row) {

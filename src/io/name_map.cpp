@@ -55,11 +55,14 @@ std::map<std::string, std::string> read_name_map(const Source& source, Monitor& 
              std::max(file, sample) != absent) {
     while (table.next()) ranks[0][table.name(file)].push_back(table.name(sample));  // the GDC's sample sheet
   } else {
-    // A header, if there is one, becomes an entry that matches nothing.
-    Records records(source, Records::Layout::headerless, monitor);
+    // Any other header becomes an entry that matches nothing.
+    Records records(
+        source, [](std::string_view title) { return is_one_of(keyword(title), {"old", "from"}); }, monitor);
+    const Indices columns = records.assign_columns({{"old", "from"}, {"new", "to"}});
     while (records.next()) {
       records.require_fields(2, "an old name and a new one");
-      if (!is_missing(records.fields()[1])) ranks[0][records.text(0)].push_back(records.name(1));
+      if (!is_missing(records.fields()[columns[1]]))
+        ranks[0][records.text(columns[0])].push_back(records.name(columns[1]));
     }
   }
   std::map<std::string, std::string> map;

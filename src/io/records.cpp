@@ -31,6 +31,11 @@ bool is_word(std::string_view field) {
          word != "inf";
 }
 
+bool has_title(const Source& source, bool (*is_title)(std::string_view)) {
+  Monitor silent;
+  return std::ranges::any_of(Records(source, Records::Layout::table, silent).header(), is_title);
+}
+
 std::string number_hint(std::string_view field) {
   const std::string word = keyword(field);
   if (word == "inf" || word == "infinity") return "values must be finite; was a logarithm taken of zero?";
@@ -57,6 +62,9 @@ Records::Records(const Source& source, Layout layout, Monitor& monitor)
   if (layout == Layout::table) read_header(monitor);
 }
 
+Records::Records(const Source& source, bool (*is_title)(std::string_view), Monitor& monitor)
+    : Records(source, has_title(source, is_title) ? Layout::table : Layout::headerless, monitor) {}
+
 void Records::read_header(Monitor& monitor) {
   for (; replayed_ < dialect_.header; ++replayed_) preamble_.push_back(first_lines_[replayed_].text);
   next_fields();
@@ -73,6 +81,21 @@ void Records::read_header(Monitor& monitor) {
 Index Records::find_column(std::string_view word) const {
   const auto found = std::ranges::find(header_, word, [](const std::string& name) { return keyword(name); });
   return found == header_.end() ? absent : static_cast<Index>(found - header_.begin());
+}
+
+Indices Records::assign_columns(const std::vector<std::vector<std::string_view>>& roles) const {
+  Indices columns(roles.size(), absent);
+  for (std::size_t role = 0; role < roles.size(); ++role) {
+    for (const std::string_view word : roles[role]) {
+      if (columns[role] == absent) columns[role] = find_column(word);
+    }
+  }
+  Index next = 0;
+  for (Index& column : columns) {
+    while (std::ranges::count(columns, next) > 0) ++next;
+    if (column == absent) column = next;
+  }
+  return columns;
 }
 
 std::vector<bool> Records::columns_of_words() const {

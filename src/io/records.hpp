@@ -25,6 +25,9 @@ class Records {
   /// Throws InputError if the source has no rows.
   Records(const Source& source, Layout layout, Monitor& monitor);
 
+  /// For a file whose header is optional: a table if `is_title` accepts a name in what would be its header.
+  Records(const Source& source, bool (*is_title)(std::string_view), Monitor& monitor);
+
   [[nodiscard]] const std::string& source() const { return name_; }
   [[nodiscard]] char separator() const { return dialect_.separator; }
   [[nodiscard]] const Names& header() const { return header_; }
@@ -32,6 +35,8 @@ class Records {
   [[nodiscard]] const Names& preamble() const { return preamble_; }
   /// The first column whose keyword() is `word`, or `absent`.
   [[nodiscard]] Index find_column(std::string_view word) const;
+  /// For each role, a column with one of its keywords; the roles without one take the others in order.
+  [[nodiscard]] Indices assign_columns(const std::vector<std::vector<std::string_view>>& roles) const;
 
   /// For each column, whether its first rows have words and no number. Call it before next().
   [[nodiscard]] std::vector<bool> columns_of_words() const;

@@ -12,8 +12,8 @@ namespace {
 
 /// HTSeq's and STAR's counts of the reads that no gene got.
 bool is_statistic(std::string_view id) {
-  return id.starts_with("__") || id == "N_unmapped" || id == "N_multimapping" || id == "N_noFeature" ||
-         id == "N_ambiguous";
+  return id.starts_with("__") || is_summary_row(id) ||
+         is_one_of(id, {"N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous"});
 }
 
 Index value_column(const Records& records, const std::string& wanted) {
@@ -33,15 +33,23 @@ Index value_column(const Records& records, const std::string& wanted) {
 }  // namespace
 
 Table<double> read_sample_file(const Source& source, const std::string& column, Monitor& monitor) {
-  Records first(source, Records::Layout::headerless, monitor);
-  const bool bare = first.next() && first.fields().size() == 2 && first.try_number(1);
-  Records records(source, bare ? Records::Layout::headerless : Records::Layout::table, monitor);
-  const Index field = bare ? 1 : value_column(records, column);
+  Records records(
+      source,
+      [](std::string_view title) {
+        return title.empty() || names_features(title) ||
+               is_one_of(keyword(title), {"name", "id", "targetid", "count", "counts"});
+      },
+      monitor);
+  const Index field = records.header().empty() ? 1 : value_column(records, column);
   Table<double> table{{.source = source.name(), .samples = {source.name()}}};
   std::vector<double> values;
   while (records.next()) {
     if (is_statistic(records.fields()[0])) continue;
     records.require_fields(2, "a feature and its value");
+    if (records.header().empty() && records.fields().size() > 2) {
+      records.reject(2, "the end of the row",
+                     "a file of more than two columns needs a header that starts with gene or gene_id");
+    }
     table.features.push_back(records.name(0));
     values.push_back(records.number(field));
   }

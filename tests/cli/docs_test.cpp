@@ -7,7 +7,7 @@ namespace {
 std::string examples_of(const std::string& page) {
   std::string script;
   bool inside = false;
-  for (const std::string& line : split(read_file(source_path("docs/" + page + ".md")), '\n')) {
+  for (const std::string& line : split(read_file(source_path(page + ".md")), '\n')) {
     if (inside && line != "```") script += line + "\n";
     if (line.starts_with("```")) inside = line == "```sh";
   }
@@ -17,7 +17,7 @@ std::string examples_of(const std::string& page) {
 
 class Docs : public InScratch, public testing::WithParamInterface<std::string> {};
 
-TEST_P(Docs, ExamplesRun) { ok(examples_of(GetParam())); }
+TEST_P(Docs, ExamplesRun) { ok(examples_of("docs/" + GetParam())); }
 
 INSTANTIATE_TEST_SUITE_P(, Docs,
                          testing::Values("commands", "rinn", "vnn", "cevae", "cae", "loa", "prep", "stats"));
@@ -25,8 +25,15 @@ INSTANTIATE_TEST_SUITE_P(, Docs,
 using WalkThrough = OnRealData;
 
 TEST_F(WalkThrough, EndsOnTheHazardRatioAndItsFigure) {
-  ok("ACC=$DATA/formats/tcga_acc\n" + examples_of("walkthrough"));
+  ok("ACC=$DATA/formats/tcga_acc\n" + examples_of("docs/walkthrough"));
   EXPECT_THAT(read("tp53/figures/kaplan_meier_1.svg"), HasSubstr("HR 3.04 (1.41–6.55)"));
+}
+
+using Readme = OnRealData;
+
+TEST_F(Readme, CommandsRun) {
+  EXPECT_THAT(ok("D=$DATA\n" + examples_of("README")),
+              testing::ContainsRegex("rinn\t.*pruned\t.*TP53\t268\t0.*\n40\thsa-"));
 }
 
 using Demo = InScratch;

@@ -59,6 +59,8 @@ TEST_F(Prep, GathersFilesOfOneSample) {
   write("sheet.tsv", "File ID\tFile Name\tSample ID\nx\ta.tsv\tTCGA-AB-0001-01A\n");
   EXPECT_EQ(ok("oncoloom-prep matrix --gather a.tsv --names sheet.tsv --column tpm_unstranded"),
             "sample\tg1\tg3\nTCGA-AB-0001-01A\t0.5\t0.25\n");
+  fails(1, "printf 'g1\\t1,200\\ng2\\t4\\n' | oncoloom-prep matrix --gather -",
+        "stdin:1: column 2: expected a number");
   fails(1, "gzip -k a.tsv; oncoloom-prep matrix --gather a.tsv a.tsv.gz", "are both the sample \"a\"");
 }
 

@@ -149,6 +149,14 @@ TEST_F(Reading, SheetsFindTheirIds) {
               ElementsAre("type"));
 }
 
+TEST_F(Reading, ResponsesGoByTheirTitlesIfTheyHaveAny) {
+  for (const char* content : {"HeLa\tCCO\t0.5\n", "Table 1\nAUC,DRUG_NAME,CELL_LINE_NAME\n0.5,CCO,HeLa\n"}) {
+    EXPECT_THAT(io::read_responses(write("r", content), true, monitor),
+                testing::FieldsAre(testing::_, ElementsAre("HeLa"), ElementsAre("CCO"), ElementsAre(0.5F),
+                                   testing::_));
+  }
+}
+
 TEST_F(Reading, DrugCellFilesMustFitTheirIndices) {
   const Names cells = io::read_index(write("i", "1\tb\n0\ta\n"), monitor);
   EXPECT_THAT(cells, ElementsAre("a", "b"));
