@@ -74,6 +74,7 @@ struct Context::State {
   }
 
   void check_main_output() const {
+    if (io::is_stream(invocation.output)) return;
     const fs::path output = fs::weakly_canonical(fs::absolute(invocation.output));
     const std::vector<fs::path> kept = kept_files();
     for (std::size_t i = 1; i < kept.size(); ++i) {

@@ -112,7 +112,7 @@ std::optional<Invocation> parse(const std::string& tool, Command& command, const
   const Command common = common_flags(command, invocation, paper);
 
   CLI::App app(command.summary, tool + " " + command.name);
-  app.set_help_flag("-h,--help", "Print this help")->group(common_group);
+  app.set_help_flag();  // added again below, so that the command's own flags are listed first
   std::vector<Binding> own;
   std::vector<Binding> all;
   declare(app, command, "Options", own);
@@ -121,9 +121,10 @@ std::optional<Invocation> parse(const std::string& tool, Command& command, const
                                   ->option_text("FILE")
                                   ->group(common_group);
   app.allow_config_extras(CLI::config_extras_mode::error);
-  CLI::Option* quiet =
-      app.add_flag("-q,--quiet", invocation.quiet, "Log only warnings and errors")->group(common_group);
-  app.add_flag("-v,--verbose", invocation.verbose, "Log more")->group(common_group)->excludes(quiet);
+
+  app.add_flag("-q,--quiet", invocation.quiet, "Log only warnings and errors")->group(common_group);
+  app.add_flag("-v,--verbose", invocation.verbose, "Log more")->group(common_group);
+  app.set_help_flag("-h,--help", "Print this help")->group(common_group);
   app.set_version_flag("--version", "unused", "Print the version")->group(common_group);
   try {
     app.parse(Names(arguments.rbegin(), arguments.rend() - 2));

@@ -74,9 +74,7 @@ bool Output::commit_if_new() {
   return true;
 }
 
-void Output::check_writable(const std::string& path) {
-  if (!is_stream(path)) const Output discarded(path);
-}
+void Output::check_writable(const std::string& path) { const Output discarded(path); }
 
 void Output::fail() const { throw Error(fmt::format("{}: cannot write: {}", name_, system_message())); }
 

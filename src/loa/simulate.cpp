@@ -25,8 +25,8 @@ std::vector<bool> draw_haplotype(std::size_t samples, double typical, Random& ra
 }
 
 /// A variant that most carriers of a haplotype have, and a few others.
-const io::Variant& add_variant(Simulation& made, const char* chromosome,
-                               const std::vector<bool>& haplotype, Random& random) {
+const io::Variant& add_variant(Simulation& made, const char* chromosome, const std::vector<bool>& haplotype,
+                               Random& random) {
   std::vector<io::BedCode> codes;
   codes.reserve(haplotype.size());
   for (const bool carried : haplotype)

@@ -68,6 +68,10 @@ Result train(const Inputs& inputs, const Options& options, run::Scheduler& sched
     result.survivors.children.push_back({ontology.terms[term], ontology.terms[child]});
   for (const auto& [term, gene] : left.gene_links)
     result.survivors.genes.push_back({ontology.terms[term], ontology.genes[gene]});
+  if (options.rounds > 0 && ontology.terms.size() <= options.max_terms) {
+    scheduler.monitor().warn(
+        fmt::format("the ontology has only {} terms; lower --max-terms to prune it", ontology.terms.size()));
+  }
   if (left.genes == 0)
     scheduler.monitor().warn(
         "no gene survived, so the model ignores the genotypes; lower --l0 or --group-lasso");

@@ -135,6 +135,7 @@ TEST_F(Contract, InputsMayBeGzippedOrPiped) {
                "out.tsv.gz; zcat out.tsv.gz"),
             table);
   EXPECT_EQ(read("run/scores.tsv"), table);
+  EXPECT_EQ(ok(quick + "-o /dev/fd/3 3>&1 | cat"), table);
 }
 
 TEST_F(Contract, FlagsOverrideTheConfigWhichOverridesThePreset) {

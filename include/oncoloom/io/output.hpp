@@ -28,7 +28,7 @@ class Output {
   /// Commits only if the target does not exist, and says whether it did. Of several processes, one wins.
   [[nodiscard]] bool commit_if_new();
 
-  /// Throws as the constructor would, but leaves nothing behind and does not open pipes.
+  /// Throws as the constructor would, but leaves nothing behind. Not for streams, which opening disturbs.
   static void check_writable(const std::string& path);
 
  private:
