@@ -26,8 +26,9 @@ std::string dump(const Json& value, int indent) {
 
 std::string record_text(const Provenance& run, bool complete) {
   Json inputs = Json::object();
-  for (const auto& [flag, input] : run.inputs)
+  for (const auto& [flag, input] : run.inputs) {
     inputs[flag] = {{"path", input.path}, {"fingerprint", input.fingerprint}};
+  }
   const Json record = {{"format_version", io::format_version},
                        {"version", io::version()},
                        {"complete", complete},
@@ -37,14 +38,16 @@ std::string record_text(const Provenance& run, bool complete) {
                        {"inputs", inputs},
                        {"execution", run.execution},
                        {"seconds", run.seconds},
+                       {"log", run.log},
                        {"dropped", run.dropped}};
   return dump(record, 2) + "\n";
 }
 
 /// How `stored` differs from `run`; empty if it does not.
 std::string difference(const Json& stored, const Provenance& run) {
-  if (const auto command = stored.at("command").get<std::string>(); command != run.command)
+  if (const auto command = stored.at("command").get<std::string>(); command != run.command) {
     return "by " + command;
+  }
   for (const auto& [flag, value] : stored.at("options").items()) {
     const auto now = run.options.find(flag);
     if (now != run.options.end() && dump(now->second, -1) != dump(value, -1)) {
@@ -178,7 +181,9 @@ void Directory::publish(const std::map<std::string, const Archive*>& units) {
   io::write_archive(path_ / "units" / fmt::format("{:016x}.safetensors", name.next()), batch_kind, batch);
 }
 
-void Directory::finish(std::map<std::string, Names> dropped, std::map<std::string, double> seconds) {
+void Directory::finish(Names log, std::map<std::string, Names> dropped,
+                       std::map<std::string, double> seconds) {
+  provenance_.log = std::move(log);
   provenance_.dropped = std::move(dropped);
   provenance_.seconds = std::move(seconds);
   io::Output record(file(std::string(record_name)));

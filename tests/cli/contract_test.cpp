@@ -29,7 +29,8 @@ TEST_P(EveryTool, GivesTheSameTableForAnyThreadsShardsOrResumption) {
   EXPECT_EQ(merged.out, table);
   write("log", merged.err);
   EXPECT_THAT(ok(R"(grep ' \([0-9]*\) of \1 units are already done' log)"), Not(IsEmpty()));
-  EXPECT_THAT(read("run/run.json"), HasSubstr("\"complete\": true"));
+  EXPECT_THAT(read("run/run.json"),
+              testing::AllOf(HasSubstr("\"complete\": true"), HasSubstr("\"log\": [\n")));
   fails(2, command + " --dir run --seed 2", "made with --seed 1, not 2");
 }
 
