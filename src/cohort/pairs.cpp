@@ -17,6 +17,10 @@
 namespace oncoloom::cohort {
 namespace {
 
+bool has_valid_p(const Cooccurrence& /*row*/) { return true; }
+/// Among fewer samples, chance often gives a perfect correlation, whose t is infinite.
+bool has_valid_p(const Edge& row) { return row.n >= 10; }
+
 /// test(i, j) for each i below `count` and each j below `others`; or, with `others` zero, above i.
 template <class Row, class Test>
 std::vector<Row> test_pairs(std::size_t count, std::size_t others, int threads, Monitor& monitor, Test test) {
@@ -31,10 +35,11 @@ std::vector<Row> test_pairs(std::size_t count, std::size_t others, int threads, 
   parallel_for(count, threads, [&](std::size_t i) {
     monitor.progress("testing", static_cast<double>(start_of(i)) / static_cast<double>(pairs));
     std::size_t at = start_of(i);
-    for (std::size_t j = others > 0 ? 0 : i + 1; j < (others > 0 ? others : count); ++j)
+    for (std::size_t j = others > 0 ? 0 : i + 1; j < (others > 0 ? others : count); ++j) {
       rows[at++] = test(i, j);
+    }
   });
-  adjust_and_rank(rows);
+  adjust_and_rank(rows, [](const Row& row) { return has_valid_p(row); });
   return rows;
 }
 

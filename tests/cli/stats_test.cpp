@@ -70,6 +70,12 @@ TEST_F(Stats, CooccurrenceLeavesOutUntestedSamples) {
         "feature y, sample i: expected 0 or 1, found 2");
 }
 
+TEST_F(Stats, APerfectCorrelationOfFewSamplesIsNoDiscovery) {
+  EXPECT_EQ(
+      ok("printf 'id,x,y\\na,1,1\\nb,2,4\\nc,3,9\\n' | oncoloom-stats correlate --matrix - | cut -f 4,6"),
+      "r\tq\n1\tNA\n");
+}
+
 class StatsAgainstR : public OnRealData {
  protected:
   void expect(double actual, const Tsv::Row& key, double tolerance) {
@@ -156,8 +162,9 @@ TEST_F(StatsAgainstR, MannWhitneyAndCorrelation) {
     for (const std::string method : {"spearman", "pearson"}) {
       const Tsv table(ok(extract("correlation.tsv", name) +
                          "oncoloom-stats correlate --matrix case.tsv --method " + method));
-      for (const std::string quantity : {"n", "r", "p"})
+      for (const std::string quantity : {"n", "r", "p"}) {
         expect(table.number({}, quantity), {{"test", method}, {"case", name}, {"quantity", quantity}}, 1e-9);
+      }
     }
   }
 }
