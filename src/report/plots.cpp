@@ -16,8 +16,11 @@ constexpr double plot_height = 220;
 /// A legend, and two axes below it.
 struct Frame {
   Frame(const Names& legend, std::span<const double> xs, std::span<const double> ys, std::string_view x_label,
-        std::string_view y_label, double inset = left)
-      : top(12 + draw_legend(canvas, legend, inset)), x(xs, inset, right), y(ys, top + plot_height, top) {
+        std::string_view y_label, double inset = left, std::string_view heading = {})
+      : top(12 + draw_legend(canvas, legend, inset) + (heading.empty() ? 0 : row_height)),
+        x(xs, inset, right),
+        y(ys, top + plot_height, top) {
+    if (!heading.empty()) canvas.text({inset, top - row_height + 2}, heading);
     draw_x_axis(canvas, x, y.from(), x_label);
     draw_y_axis(canvas, y, inset, y_label);
   }
@@ -82,8 +85,9 @@ std::string svg(const Scatter& figure) {
     for (std::size_t i = 0; i < series.x.size(); ++i) {
       const Point point = frame.at(series.x[i], series.y[i]);
       if (std::isnan(point.x + point.y) ||
-          !taken.emplace(std::lround(point.x / 2), std::lround(point.y / 2)).second)
+          !taken.emplace(std::lround(point.x / 2), std::lround(point.y / 2)).second) {
         continue;
+      }
       frame.canvas.circle(point, crowded ? 1.8 : 2.6, colour(s), crowded ? 0.5 : 0.75);
     }
   }
@@ -96,8 +100,9 @@ std::string svg(const Histogram& figure) {
   const double bin_width = (right - left) / static_cast<double>(bins);
   std::vector<double> counts(bins + 1);  // the last stays zero, so that the axis starts there
   for (const double value : figure.values) {
-    if (std::isfinite(value))
+    if (std::isfinite(value)) {
       ++counts[std::min(bins - 1, static_cast<std::size_t>((x(value) - left) / bin_width + 1e-9))];
+    }
   }
   Frame frame({}, figure.values, counts, figure.x_label, figure.y_label);
   for (std::size_t bin = 0; bin < bins; ++bin) {
@@ -117,9 +122,8 @@ std::string svg(const KaplanMeier& figure) {
     if (!curve.steps.empty()) times.push_back(curve.steps.back().time);
   }
   Frame frame(names, times, std::array{0.0, 1.0}, figure.time_label, figure.label,
-              std::max(left, widest(names) + 24));
+              std::max(left, widest(names) + 24), figure.annotation);
   Canvas& canvas = frame.canvas;
-  canvas.text({frame.x.from() + 8, frame.y.from() - 12}, figure.annotation);
   double y = frame.bottom() + 6;
   canvas.text({4, y}, "Number at risk");
   for (std::size_t c = 0; c < figure.curves.size(); ++c) {
