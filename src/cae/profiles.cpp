@@ -88,9 +88,10 @@ Profiles prepare(Table<float> data, const Sheet* labels, const Options& options,
   monitor.dropped("constant features", pick(profiles.features, constant));
   const std::size_t missing =
       scale_and_centre(profiles, profiles.training) + scale_and_centre(profiles, profiles.held_out);
-  if (missing > 0)
+  if (missing > 0) {
     monitor.warn(
         fmt::format("{}: {} missing values were set to their feature's training mean", data.source, missing));
+  }
   monitor.note(
       fmt::format("{} samples select the panel and {} score it", split.kept.size(), split.held.size()));
   return profiles;

@@ -106,8 +106,9 @@ Selection select(Table<float> data, const Sheet* labels, const Options& options,
   }
   const learn::Subset panel(gram, options.refine > 0 ? best_refined(runs, frequency, gram)
                                                      : vote(runs, frequency, gram, options.k));
-  for (const Index feature : panel.features())
+  for (const Index feature : panel.features()) {
     selection.panel.push_back({profiles.features[feature], frequency[feature]});
+  }
   selection.scores = score_all(profiles, gram, panel);
   selection.model = model_of(profiles, panel);
 

@@ -60,8 +60,9 @@ Genes usable_genes(const Table<double>& expression, const Indices& rows, const S
       (std::isfinite(mean) ? faint : incomplete).push_back(name);
       continue;
     }
-    if (options.score_scale == Scale::log2)
+    if (options.score_scale == Scale::log2) {
       std::ranges::transform(row, row.begin(), [](double value) { return std::log2(value + 1); });
+    }
     kept.push_back(g);
     genes.names.push_back(name);
     genes.means.push_back(stats::mean(row));
@@ -103,8 +104,9 @@ std::vector<Activity::Member> score_set(const Genes& genes, const std::string& s
     if (!ranked
              .emplace_back(
                  Activity::Member{set, genes.names[gene], sums[j], ranked.size() < members.size() / 2})
-             .core)
+             .core) {
       continue;
+    }
     compute::add_scaled(genes.means[gene], genes.values.row(gene), scores);
     squares += genes.means[gene] * genes.means[gene];
   }

@@ -86,8 +86,9 @@ void Cohort::choose_genes(const BinaryTable& mutations, const Options& options) 
     genes_ = named_columns(mutations, options.genes);
     return;
   }
-  if (common_.empty())
+  if (common_.empty()) {
     throw InputError(mutations.source + ": no gene is mutated in 1% of the matched samples");
+  }
   genes_ = common_;
   genes_.resize(std::min(genes_.size(), options.candidates));
 }

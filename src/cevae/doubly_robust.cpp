@@ -27,8 +27,9 @@ learn::Design design_of(const Indices* treatment, const Adjustment& adjustment, 
   for (std::size_t i = 0; i < adjustment.proxies.rows(); ++i) {
     design.add(0, 1);
     if (treatment != nullptr) design.add(1, (*treatment)[i]);
-    for (std::size_t j = 0; j < adjustment.covariates.cols(); ++j)
+    for (std::size_t j = 0; j < adjustment.covariates.cols(); ++j) {
       design.add(first_covariate + j, adjustment.covariates(i, j));
+    }
     for_each_one(adjustment.proxies.row(i), [&](Index j) { design.add(first_proxy + j, 1); });
     design.end_row();
   }

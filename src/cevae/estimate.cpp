@@ -75,8 +75,9 @@ void for_each_outcome(std::vector<Row>& rows, Use use) {
 void fit_networks(const std::vector<Row*>& rows, const Options& options, run::Scheduler& scheduler) {
   Names ids;
   for (const Row* row : rows) {
-    for (std::size_t run = 1; run <= options.runs; ++run)
+    for (std::size_t run = 1; run <= options.runs; ++run) {
       ids.push_back(fmt::format("{}\t{}\t{}", row->outcome, row->gene, run));
+    }
   }
   if (!ids.empty()) scheduler.monitor().note(fmt::format("fitting {} networks", ids.size()));
   const std::vector<Archive> results = scheduler.run("fitting networks", ids, [&](run::Unit& unit) {
@@ -87,8 +88,9 @@ void fit_networks(const std::vector<Row*>& rows, const Options& options, run::Sc
                       stats::mean(fit_network(std::move(problem), options, unit.random, unit.monitor)));
     return result;
   });
-  for (std::size_t i = 0; i < results.size(); ++i)
+  for (std::size_t i = 0; i < results.size(); ++i) {
     rows[i / options.runs]->runs.push_back(results[i].number("effect"));
+  }
 }
 
 }  // namespace
@@ -113,8 +115,9 @@ std::vector<Estimate> estimate(const BinaryTable& mutations, const Table<double>
       Row& row = of_outcome[i];
       row.q = q[i];
       untested += std::isnan(row.p) ? 1 : 0;
-      if (only_leading ? i < options.leading && !std::isnan(row.p) : !std::isnan(row.effect))
+      if (only_leading ? i < options.leading && !std::isnan(row.p) : !std::isnan(row.effect)) {
         with_networks.push_back(&row);
+      }
     }
   });
   if (untested > 0) {
@@ -122,8 +125,9 @@ std::vector<Estimate> estimate(const BinaryTable& mutations, const Table<double>
         fmt::format("{} rows get no p, having fewer than {} carriers or non-carriers", untested, min_arm));
   }
   fit_networks(with_networks, options, scheduler);
-  if (options.as_published && options.runs > 0)
+  if (options.as_published && options.runs > 0) {
     sort_rows(rows, [](const Row& row) { return -stats::mean(row.runs); });
+  }
   return {rows.begin(), rows.end()};
 }
 

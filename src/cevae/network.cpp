@@ -135,8 +135,9 @@ void Network::forward(const Twin& twin, View input, View out) const {
 
 void Network::backward(const Twin& twin, View input, View out_delta, View input_delta, Write write,
                        nn::Optimiser& optimiser) const {
-  for (const std::size_t m : {0U, 1U})
+  for (const std::size_t m : {0U, 1U}) {
     twin[m].backward(arm(input, m), arm(out_delta, m), arm(input_delta, m), write, optimiser);
+  }
 }
 
 void Network::encode() const {
@@ -227,14 +228,16 @@ std::vector<double> Network::effects(Random& noise) {
       const double propensity = learn::sigmoid(logits(i, 0));
       untreated_ = 0;
       for (std::size_t d = 0; d < draws; ++d) untreated_ += noise.chance(propensity) ? 0 : 1;
-      for (std::size_t d = 0; d < draws; ++d)
+      for (std::size_t d = 0; d < draws; ++d) {
         drawn[d] = expected[d < untreated_ ? 0 : 1](i, 0) + static_cast<float>(noise.normal());
+      }
       compute::upload(drawn, batch(reals_).col_range(problem_.reals.cols(), 1));
       encode();
       compute::sample_gaussian(posterior_, noise.next(), batch(noise_), batch(z_), nullptr);
       const auto outcomes = both_arms(py_, batch(z_));
-      for (std::size_t d = 0; d < draws; ++d)
+      for (std::size_t d = 0; d < draws; ++d) {
         effects[ordered_[i]] += (outcomes[1](d, 0) - outcomes[0](d, 0)) / draws;
+      }
     }
   });
   return effects;

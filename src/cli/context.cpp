@@ -124,8 +124,9 @@ const io::Source& Context::input(const std::string& flag) const { return state_-
 
 std::vector<io::Source> Context::inputs(const std::string& flag) const {
   std::vector<io::Source> sources;
-  while (has(numbered_role(flag, sources.size())))
+  while (has(numbered_role(flag, sources.size()))) {
     sources.push_back(input(numbered_role(flag, sources.size())));
+  }
   return sources;
 }
 
@@ -215,9 +216,10 @@ void Context::write_main(const Rows& rows) {
   keep(state_->command.outputs.front(), rows);
   if (run::Directory* kept = directory()) {
     if (state_->command.has_report()) keep_bytes("report.html", state_->report());
-    kept->finish(state_->console.all_dropped(), {{"reading", state_->reading_seconds},
-                                                 {"units", scheduler().seconds()},
-                                                 {"total", state_->console.seconds()}});
+    kept->finish(state_->console.logged(Monitor::Level::note), state_->console.all_dropped(),
+                 {{"reading", state_->reading_seconds},
+                  {"units", scheduler().seconds()},
+                  {"total", state_->console.seconds()}});
   }
   state_->console.end_progress();
   // A stream leaves nothing to clean up, and its reader may never take the table.

@@ -11,8 +11,9 @@ namespace oncoloom::cli {
 void keep_history(Context& context, const nn::History& history, const std::string& loss_label) {
   context.keep("history.tsv", [&](io::TsvWriter& out) {
     out.row("epoch", "loss", "validation");
-    for (std::size_t i = 0; i < history.loss.size(); ++i)
+    for (std::size_t i = 0; i < history.loss.size(); ++i) {
       out.row(i + 1, history.loss[i], history.validation[i]);
+    }
   });
   context.figure("history", "The loss in each epoch, leaving out any early ones that are far above the rest.",
                  [&] {
@@ -21,8 +22,9 @@ void keep_history(Context& context, const nn::History& history, const std::strin
                    for (std::size_t s = 0; s < 2; ++s) {
                      const std::vector<double>& losses = s == 0 ? history.loss : history.validation;
                      for (std::size_t i = 0; i < losses.size(); ++i) {
-                       if (std::isnan(losses[i]) || (lines.series[s].x.empty() && losses[i] > ceiling))
+                       if (std::isnan(losses[i]) || (lines.series[s].x.empty() && losses[i] > ceiling)) {
                          continue;
+                       }
                        lines.series[s].x.push_back(static_cast<double>(i + 1));
                        lines.series[s].y.push_back(losses[i]);
                      }

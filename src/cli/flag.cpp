@@ -18,8 +18,9 @@ double parse_within(const std::string& text, Range range, bool whole) {
   double value = 0;
   const auto [end, error] = std::from_chars(text.data(), last, value);
   const bool is_number = error == std::errc() && end == last && (!whole || value == std::floor(value));
-  if (is_number && (range.low_excluded ? value > range.low : value >= range.low) && value <= range.high)
+  if (is_number && (range.low_excluded ? value > range.low : value >= range.low) && value <= range.high) {
     return value;
+  }
   const std::string low =
       fmt::format("{} {}", range.low_excluded ? "above" : "of at least", spell(range.low));
   const bool show_high = range.high < Range().high || (is_number && value > range.high);
@@ -37,8 +38,9 @@ std::size_t parse_count(const std::string& text, Range range) {
 
 std::size_t parse_choice(const std::string& text, const Names& words) {
   const auto found = std::ranges::find(words, text);
-  if (found == words.end())
+  if (found == words.end()) {
     throw UsageError(fmt::format("expected {}, found \"{}\"", joined(words, " or "), text));
+  }
   return found - words.begin();
 }
 

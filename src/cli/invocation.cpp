@@ -145,8 +145,9 @@ std::optional<Invocation> parse(const std::string& tool, Command& command, const
   if (paper && command.paper_preset) command.paper_preset();
   for (const Binding& binding : own) binding.apply();
   if (invocation.shard && !command.has_units) throw UsageError("--shard: this command has no units to share");
-  if (invocation.shard && invocation.dir.empty())
+  if (invocation.shard && invocation.dir.empty()) {
     throw UsageError("--shard needs --dir, where the shards meet");
+  }
 
   all.insert(all.end(), own.begin(), own.end());
   for (const Binding& binding : all) {
@@ -156,8 +157,9 @@ std::optional<Invocation> parse(const std::string& tool, Command& command, const
       continue;
     }
     const Names& paths = binding.option->results();
-    for (std::size_t i = 0; i < paths.size(); ++i)
+    for (std::size_t i = 0; i < paths.size(); ++i) {
       invocation.inputs[numbered_role(binding.name(), i)] = paths[i];
+    }
   }
   return invocation;
 }

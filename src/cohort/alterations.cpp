@@ -23,8 +23,9 @@ void restrict_to_sequenced(BinaryTable& mutations, const Names& sequenced, Monit
   // Another aliquot of a tumour that has calls is not a tumour without any.
   std::set<std::string> called;
   for (const auto& id : mutations.samples) {
-    if (const auto barcode = Barcode::parse(id))
+    if (const auto barcode = Barcode::parse(id)) {
       called.insert(barcode->text.substr(0, Barcode::sample_length));
+    }
   }
   Names set_aside;
   std::size_t added = 0;
@@ -80,8 +81,9 @@ Index panel_column(const Sheet& map) {
 
 void mark_off_panel(const SgaInputs& inputs, const Indices& rows, Calls& calls, Monitor& monitor) {
   std::map<std::string, Indices> outside{{"", {}}, {"WES", {}}, {"WXS", {}}, {"WGS", {}}};
-  for (const GeneSet& panel : inputs.panels)
+  for (const GeneSet& panel : inputs.panels) {
     outside[panel.name] = NameIndex(calls.features).find(missing_from(calls.features, panel.genes));
+  }
   const Sheet& map = *inputs.panel_map;
   const Index column = panel_column(map);
   Names called_outside;

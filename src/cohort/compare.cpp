@@ -28,9 +28,10 @@ Comparisons compare(const Table<double>& table, const Sheet& groups, Index colum
   monitor.dropped(
       "samples without a group",
       pick(join.samples, indices_where(labels.size(), [&](Index i) { return group_of[i] == absent; })));
-  for (Index g = 0; g < count; ++g)
+  for (Index g = 0; g < count; ++g) {
     result.members.push_back(
         pick(join.rows[0], indices_where(labels.size(), [&](Index i) { return group_of[i] == g; })));
+  }
 
   const Indices tested = count == 2 ? Indices{1} : all_indices(count);
   const Indices features = order_by_name(table.features);

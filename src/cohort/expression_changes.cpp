@@ -21,8 +21,9 @@ std::optional<bool> means_normal(const std::string& label) {
   const std::string text = lower_case(label);
   const auto has = [&](std::string_view word) { return text.find(word) != std::string::npos; };
   if (has("normal") || has("control") || has("healthy") || text == "n") return true;
-  if (has("tumo") || has("cancer") || has("primary") || has("metasta") || has("recurr") || text == "t")
+  if (has("tumo") || has("cancer") || has("primary") || has("metasta") || has("recurr") || text == "t") {
     return false;
+  }
   return std::nullopt;
 }
 
@@ -34,7 +35,7 @@ struct Columns {
       Names labels = distinct(sheet.columns[j].text);
       std::erase(labels, "");
       const bool tells_kind =
-          std::ranges::any_of(labels, [](const auto& label) { return means_normal(label) == true; });
+          std::ranges::any_of(labels, [](const auto& label) { return means_normal(label).value_or(false); });
       if (tells_kind && kind == absent) {
         kind = j;
       } else {
@@ -68,20 +69,23 @@ bool is_normal_barcode(const std::string& id, const std::string& source) {
   return barcode->is_normal();
 }
 
-std::map<std::string, Tissue> sort_samples(const Table<double>& expression, const Sheet* sheet,
+std::map<std::string, Tissue> sort_samples(const Table<double>& expression, const Sheet* given,
                                            Monitor& monitor) {
-  const Columns columns(sheet != nullptr ? *sheet : Sheet());
+  const Sheet none;
+  const Sheet& sheet = given != nullptr ? *given : none;
+  const Columns columns(sheet);
   Indices rows(expression.samples.size(), absent);  // in the sheet
-  if (sheet != nullptr) rows = look_up_samples(expression, *sheet, monitor);
-  if (columns.tissue == absent)
+  if (given != nullptr) rows = look_up_samples(expression, sheet, monitor);
+  if (columns.tissue == absent) {
     monitor.note("taking all samples as one tissue; --samples can give each its own");
+  }
 
   std::map<std::string, Tissue> tissues;
   Names unlabelled;
   for (const Index i : order_by_name(expression.samples)) {
-    if (sheet != nullptr && rows[i] == absent) continue;
+    if (given != nullptr && rows[i] == absent) continue;
     const auto label = [&](Index column) {
-      return column == absent ? "all samples" : sheet->columns[column].text[rows[i]];
+      return column == absent ? "all samples" : sheet.columns[column].text[rows[i]];
     };
     const std::string& id = expression.samples[i];
     if (label(columns.tissue).empty() || label(columns.kind).empty()) {
@@ -92,13 +96,14 @@ std::map<std::string, Tissue> sort_samples(const Table<double>& expression, cons
         columns.kind == absent ? is_normal_barcode(id, expression.source) : means_normal(label(columns.kind));
     if (!normal) {
       throw InputError(fmt::format("{}: expected tumour or normal, found \"{}\"",
-                                   sheet->locate(rows[i], columns.kind), label(columns.kind)));
+                                   sheet.locate(rows[i], columns.kind), label(columns.kind)));
     }
     Tissue& tissue = tissues[label(columns.tissue)];
     (*normal ? tissue.normals : tissue.tumours).push_back(i);
   }
-  if (columns.tissue != absent)
-    static_cast<void>(sheet->levels(columns.tissue, all_indices(sheet->samples.size())));
+  if (columns.tissue != absent) {
+    static_cast<void>(sheet.levels(columns.tissue, all_indices(sheet.samples.size())));
+  }
   monitor.dropped("samples without a tissue or a type", unlabelled);
   return tissues;
 }

@@ -23,8 +23,9 @@ void keep_rows(Table<double>& table, Indices rows) {
 
 /// `why` completes "dropped 3 features ...".
 void keep_columns(Table<double>& table, Indices columns, const std::string& why, Monitor& monitor) {
-  if (columns.empty())
+  if (columns.empty()) {
     throw InputError(fmt::format("{}: nothing is left after dropping the features {}", table.source, why));
+  }
   if (columns.size() == table.features.size()) return;
   std::ranges::sort(columns);
   Names kept = pick(table.features, columns);
@@ -38,8 +39,9 @@ template <class Statistic>
 std::vector<double> by_feature(const Table<double>& table, Statistic statistic) {
   const Indices rows = order_by_name(table.samples);
   std::vector<double> results;
-  for (std::size_t j = 0; j < table.features.size(); ++j)
+  for (std::size_t j = 0; j < table.features.size(); ++j) {
     results.push_back(statistic(present(pick(table.values.column(j), rows))));
+  }
   return results;
 }
 
@@ -47,8 +49,9 @@ std::vector<double> by_feature(const Table<double>& table, Statistic statistic) 
 template <class Change>
 void update(Table<double>& table, Change change) {
   for (std::size_t i = 0; i < table.samples.size(); ++i) {
-    for (std::size_t j = 0; j < table.features.size(); ++j)
+    for (std::size_t j = 0; j < table.features.size(); ++j) {
       table.values(i, j) = change(table.values(i, j), j);
+    }
   }
 }
 
@@ -58,8 +61,9 @@ void to_counts_per_million(Table<double>& table) {
     const std::span<double> row = table.values.row(i);
     const std::vector<double> counts = present({row.begin(), row.end()});
     const double total = std::reduce(counts.begin(), counts.end());
-    if (total == 0)
+    if (total == 0) {
       throw InputError(fmt::format("{}: the sample {} has no counts", table.source, table.samples[i]));
+    }
     for (double& value : row) value = value * 1e6 / total;
   }
 }
@@ -168,8 +172,9 @@ Table<double> transform(Table<double> table, const MatrixOptions& options, Monit
                (1 - options.max_missing) * static_cast<double>(table.samples.size()) - 1e-9,
                "with too many missing values");
   }
-  if (options.min_mean)
+  if (options.min_mean) {
     keep_where(stats::mean, *options.min_mean, fmt::format("with a mean below {}", *options.min_mean));
+  }
   if (options.log) {
     require_not_negative(table, "negative values suggest that the matrix is logged already");
     update(table, [](double value, std::size_t) { return std::log2(value + 1); });

@@ -20,8 +20,9 @@ Link find_link(const std::vector<AnyTable>& tables, std::size_t t) {
   for (std::size_t earlier = 0; sheet != nullptr && earlier < t; ++earlier) {
     const auto* other = std::get_if<Sheet>(&tables[earlier]);
     if (other == nullptr) continue;
-    if (const Index column = NameIndex(other->features).find(sheet->id_title); column != absent)
+    if (const Index column = NameIndex(other->features).find(sheet->id_title); column != absent) {
       return {earlier, &other->columns[column].text};
+    }
   }
   return {};
 }
@@ -55,9 +56,10 @@ Merged merge(const std::vector<AnyTable>& tables, Monitor& monitor) {
     const Names ids = pick(*links[t].ids, merged.rows[links[t].table]);
     const Indices& rows = merged.rows.emplace_back(NameIndex(table.samples).find(ids));
     const Indices found = indices_where(rows.size(), [&](Index i) { return rows[i] != absent; });
-    if (found.empty())
+    if (found.empty()) {
       throw InputError(
           fmt::format("{} has none of {}: it has {}", table.source, preview(ids), preview(table.samples)));
+    }
     monitor.note(fmt::format("{}: {} samples matched through a column of {}", table.source, found.size(),
                              labels_of(tables[links[t].table]).source));
     monitor.dropped(fmt::format("samples without a row in {}", table.source),

@@ -34,9 +34,9 @@ struct Sample {
       values.push_back(value);
     }
     if (values.empty()) return;
-    const auto [low, high] = std::ranges::minmax(values);
-    two_valued = std::ranges::all_of(
-        values, [least = low, most = high](double value) { return value == least || value == most; });
+    const double low = std::ranges::min(values);
+    const double high = std::ranges::max(values);
+    two_valued = std::ranges::all_of(values, [&](double value) { return value == low || value == high; });
     cut = two_valued ? low : stats::quantile(values, 0.5);
     for (const double value : values) sides.push_back(value > cut ? 1 : 0);
   }
@@ -61,8 +61,9 @@ std::map<std::string, Group> assemble(const Table<double>& table, const Sheet& c
   const Join join = join_samples(tables, monitor);
   const std::vector<stats::Subject> subjects = pick(outcomes.subjects, join.rows[1]);
   Matrix<double> covariates(subjects.size(), 0);
-  if (all_covariates != nullptr)
+  if (all_covariates != nullptr) {
     covariates = Covariates(sheet, join.rows[2], join.rows[2]).encode(sheet, join.rows[2]);
+  }
 
   Names labels(subjects.size(), "all");
   if (!options.by.empty()) {
@@ -80,9 +81,10 @@ std::map<std::string, Group> assemble(const Table<double>& table, const Sheet& c
   monitor.dropped(fmt::format("samples without a value of {}", options.by), pick(join.samples, members[""]));
   members.erase("");
   std::map<std::string, Group> groups;
-  for (const auto& [name, own] : members)
+  for (const auto& [name, own] : members) {
     groups[name] = {pick(eligible, pick(join.rows[0], own)), pick(subjects, own),
                     covariates.select_rows(own)};
+  }
   return groups;
 }
 
@@ -124,8 +126,9 @@ SurvivalRow test(const Sample& sample, const Group& group, const SurvivalOptions
 
 SurvivalCurves curves_of(const Sample& sample, const SurvivalRow& row) {
   SurvivalCurves curves{row, {"low", "high"}};
-  if (sample.two_valued)
+  if (sample.two_valued) {
     curves.names = {fmt::format("{:g}", sample.cut), fmt::format("{:g}", std::ranges::max(sample.values))};
+  }
   for (const Index side : {0U, 1U}) {
     curves.steps[side] = stats::kaplan_meier(
         pick(sample.subjects,
@@ -151,9 +154,10 @@ Survival survival(const Table<double>& table, const Sheet& clinical, const Sheet
   for (const auto& named : groups) {
     std::vector<SurvivalRow> rows(features.size());
     parallel_for(features.size(), threads, [&](std::size_t j) {
-      if (j % 256 == 0)
+      if (j % 256 == 0) {
         monitor.progress("testing", static_cast<double>(result.rows.size() + j) /
                                         static_cast<double>(groups.size() * rows.size()));
+      }
       SurvivalRow& row = rows[j] = test(Sample(table, features[j], named.second), named.second, options);
       row.feature = table.features[features[j]];
       row.group = named.first;
@@ -168,8 +172,9 @@ Survival survival(const Table<double>& table, const Sheet& clinical, const Sheet
   }
 
   for (const SurvivalRow& row : leading(result.rows, options.curves)) {
-    if (row.n_high > 0)
+    if (row.n_high > 0) {
       result.curves.push_back(curves_of(Sample(table, table.column(row.feature), groups.at(row.group)), row));
+    }
   }
   return result;
 }

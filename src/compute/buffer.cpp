@@ -64,8 +64,9 @@ std::size_t Tensor::footprint(std::size_t row_count, std::size_t col_count) {
 }
 
 View Tensor::reshaped(std::size_t row_count, std::size_t col_count) const {
-  if (footprint(row_count, col_count) > footprint(rows, cols))
+  if (footprint(row_count, col_count) > footprint(rows, cols)) {
     throw std::length_error("scratch is too small");
+  }
   return {address, row_count, col_count, stride_for(col_count)};
 }
 

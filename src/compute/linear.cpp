@@ -112,8 +112,9 @@ void transpose(View from, View to) {
   for (std::size_t first = 0; first < from.rows; first += strip) {
     const std::size_t last = std::min(from.rows, first + strip);
     for (std::size_t j = 0; j < from.cols; ++j) {
-      for (std::size_t i = first; i < last; ++i)
+      for (std::size_t i = first; i < last; ++i) {
         to.address[j * to.stride + i] = from.address[i * from.stride + j];
+      }
     }
   }
 }

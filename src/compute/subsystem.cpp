@@ -223,11 +223,13 @@ void add_child_backward(View block, View child, View delta, View block_gradient,
     for (Vec& sum : sums) sum = zeros();
     sweep(delta.cols, [&](auto at) HWY_ATTR {
       const Vec above = at.load(row_of(delta, k));
-      for (std::size_t j = 0; j < term_width; ++j)
+      for (std::size_t j = 0; j < term_width; ++j) {
         sums[j] = hn::MulAdd(above, at.load(row_of(child, j)), sums[j]);
+      }
     });
-    for (std::size_t j = 0; j < term_width; ++j)
+    for (std::size_t j = 0; j < term_width; ++j) {
       block_gradient.address[k * term_width + j] = sum_lanes(sums[j]);
+    }
   }
 }
 

@@ -17,8 +17,9 @@ namespace oncoloom::compute::HWY_NAMESPACE {
 /// Makes one long row of each view if none has gaps between rows, so that narrow ones fill the vectors.
 template <class... Views>
 HWY_INLINE void flatten(Views&... views) {
-  if (((views.stride == views.cols) && ...))
+  if (((views.stride == views.cols) && ...)) {
     ((views = View{views.address, 1, views.rows * views.cols, 0}), ...);
+  }
 }
 
 void adam(const AdamStep& step, View gradient, View first_moment, View second_moment, View weights) {

@@ -115,8 +115,9 @@ Names unmatched(const Names& wanted, const Indices& positions) {
 
 template <class T>
 void merge_repeats(Table<T>& table, Monitor& monitor) {
-  if (change_repeats(table, [](auto& columns) { columns[0] = merged(columns); }))
+  if (change_repeats(table, [](auto& columns) { columns[0] = merged(columns); })) {
     keep_first_columns(table, monitor);
+  }
 }
 template void merge_repeats(Table<float>&, Monitor&);
 template void merge_repeats(Table<double>&, Monitor&);
@@ -126,8 +127,9 @@ void merge_repeats(BinaryTable& table, Monitor& monitor) {
   if (repeats.empty()) return;
   for (const auto& [first, columns] : repeats) {
     for (std::size_t i = 0; i < table.samples.size(); ++i) {
-      if (std::ranges::any_of(columns, [&](Index j) { return table.values(i, j); }))
+      if (std::ranges::any_of(columns, [&](Index j) { return table.values(i, j); })) {
         table.values.set(i, first);
+      }
     }
   }
   keep_first_columns(table, monitor);
@@ -188,8 +190,9 @@ SetMembers match_sets(const Names& features, const std::vector<GeneSet>& sets, c
 template <class T>
 Table<T> as_numbers(const BinaryTable& table) {
   Table<T> numbers{table, Matrix<T>(table.samples.size(), table.features.size())};
-  for (std::size_t i = 0; i < table.samples.size(); ++i)
+  for (std::size_t i = 0; i < table.samples.size(); ++i) {
     for_each_one(table.values.row(i), [&](Index j) { numbers.values(i, j) = 1; });
+  }
   return numbers;
 }
 template Table<float> as_numbers(const BinaryTable&);

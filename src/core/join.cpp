@@ -122,8 +122,9 @@ Indices look_up_samples(const Labels& table, const Labels& sheet, Monitor& monit
   Indices rows = match_features(sheet.samples, table.samples);
   for (std::size_t i = 0; i < rows.size(); ++i) {
     if (const auto found = by_prefix.find(key_of(table.samples[i]));
-        rows[i] == absent && found != by_prefix.end())
+        rows[i] == absent && found != by_prefix.end()) {
       rows[i] = found->second;
+    }
   }
   const Names lacking = unmatched(table.samples, rows);
   if (lacking.size() == rows.size()) reject_disjoint({&table, &sheet});

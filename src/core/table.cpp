@@ -11,9 +11,10 @@ namespace oncoloom {
 
 Index Labels::column(std::string_view name) const {
   Indices found = indices_where(features.size(), [&](Index j) { return features[j] == name; });
-  if (found.empty())
+  if (found.empty()) {
     found =
         indices_where(features.size(), [&](Index j) { return lower_case(features[j]) == lower_case(name); });
+  }
   if (found.size() != 1) {
     throw InputError(fmt::format("{}: nothing is named \"{}\"", source, name),
                      fmt::format("it has {}", preview(features, 12)));

@@ -25,8 +25,9 @@ OntologyLinks read_ontology(const Source& source, Monitor& monitor) {
   while (records.next()) {
     records.require_fields(3, R"(a term, its child or gene, and "default" or "gene")");
     const std::string kind = keyword(records.fields()[columns[2]]);
-    if (kind != "default" && kind != "gene")
+    if (kind != "default" && kind != "gene") {
       records.reject(columns[2], R"("default" for a child term or "gene" for a gene)");
+    }
     (kind == "gene" ? links.genes : links.children)
         .push_back({records.name(columns[0]), records.name(columns[1])});
   }
@@ -41,8 +42,9 @@ Names read_index(const Source& source, Monitor& monitor) {
     records.require_fields(2, "an index and a name");
     if (first && !records.try_number(0)) continue;  // a header
     seen.add(records.name(1), records);
-    if (!names.emplace(records.whole_number(0), records.name(1)).second)
+    if (!names.emplace(records.whole_number(0), records.name(1)).second) {
       records.reject(0, "an index not used before");
+    }
   }
   Names in_order;
   for (auto& [index, name] : names) {
@@ -115,8 +117,9 @@ Responses read_responses(const Source& source, bool need_values, Monitor& monito
     responses.values.push_back(static_cast<float>(value));
   }
   if (responses.cells.empty()) throw InputError(source.name() + ": the file has no rows");
-  if (need_values && !records.header().empty())
+  if (need_values && !records.header().empty()) {
     monitor.note(fmt::format("{}: the response is {}", source.name(), records.header()[columns[2]]));
+  }
   return responses;
 }
 

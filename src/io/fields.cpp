@@ -35,8 +35,9 @@ void Splitter::split_plain(std::string_view line, char separator) {
   }
   ends_[count++] = line.size();
   fields.resize(count);
-  for (std::size_t i = 0, begin = 0; i < count; begin = ends_[i++] + 1)
+  for (std::size_t i = 0, begin = 0; i < count; begin = ends_[i++] + 1) {
     fields[i] = {line.data() + begin, ends_[i] - begin};
+  }
   if (line.find(' ') != std::string_view::npos || line.find(no_break_space) != std::string_view::npos) {
     for (auto& field : fields) field = trimmed(field);
   }

@@ -42,15 +42,17 @@ Index find_title(const Names& header, Listing listing) {
 
 Names listed_names(const Source& source, Listing listing, Monitor& monitor) {
   if (Names names = words_after(source, listing == Listing::samples ? "case_list_ids:" : "gene_list:");
-      !names.empty())
+      !names.empty()) {
     return names;
+  }
   const std::vector<Names> top = read_rows(source, 2, monitor);
   const Index column = find_title(top[0], listing);
   const Listing other = listing == Listing::samples ? Listing::features : Listing::samples;
   const bool is_header =
       top.size() > 1 && top[0].size() > 2 && (top[0][0].empty() || find_title(top[0], other) == 0);
-  if (column == absent && (top.size() == 1 || is_header))
+  if (column == absent && (top.size() == 1 || is_header)) {
     return {top[0].begin() + (is_header ? 1 : 0), top[0].end()};
+  }
 
   Records records(source, column == absent ? Records::Layout::headerless : Records::Layout::table, monitor);
   Names names;

@@ -37,8 +37,9 @@ std::vector<Variant> read_bim(const Source& source, Monitor& monitor) {
     const auto fields = records.fields();
     Variant& variant = variants.emplace_back(
         Variant{plain_chromosome(records.name(0)), records.whole_number(3), records.name(1)});
-    if (variant.id == ".")
+    if (variant.id == ".") {
       variant.id = fmt::format("{}:{}:{}:{}", fields[0], variant.position, fields[5], fields[4]);
+    }
   }
   return variants;
 }

@@ -35,8 +35,9 @@ Axes scan(Records& records, Monitor& monitor, ReadRow read_row) {
       summaries.emplace_back(id);
     } else {
       for (const Index i : body.text_fields) {
-        if (records.try_number(i))
+        if (records.try_number(i)) {
           records.reject(i, "text, as in the rows above", "write NA where a number is missing");
+        }
       }
       // cBioPortal leaves out the symbol of a gene that has only an Entrez id.
       axes.rows.push_back(records.name(id.empty() && body.format == "cBioPortal" ? 1 : body.id_field));

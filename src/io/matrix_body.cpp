@@ -72,8 +72,9 @@ Body plain_body(const Records& records) {
   for (Index i = 0; i < header.size(); ++i) {
     if (i != body.id_field) (is_text[i] ? body.text_fields : body.value_fields).push_back(i);
   }
-  if (body.value_fields.empty())
+  if (body.value_fields.empty()) {
     body.value_fields = std::exchange(body.text_fields, {});  // the first row will say why not
+  }
   return body;
 }
 

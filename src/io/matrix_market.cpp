@@ -49,8 +49,9 @@ Table<T> read_matrix_market(const Source& source) {
   records.require_fields(5, "the Matrix Market banner");
   const std::string field = keyword(records.fields()[3]);
   if (keyword(records.fields()[2]) != "coordinate") records.reject(2, "\"coordinate\"");
-  if (field != "real" && field != "integer" && field != "pattern")
+  if (field != "real" && field != "integer" && field != "pattern") {
     records.reject(3, "real, integer or pattern");
+  }
   if (keyword(records.fields()[4]) != "general") records.reject(4, "\"general\"");
 
   Table<T> table{
@@ -65,18 +66,22 @@ Table<T> read_matrix_market(const Source& source) {
     const std::int64_t sample = records.whole_number(1);
     const std::int64_t features = std::ssize(table.features);
     const std::int64_t samples = std::ssize(table.samples);
-    if (sized ? feature < 1 || feature > features : feature != features)
+    if (sized ? feature < 1 || feature > features : feature != features) {
       records.reject(0, fmt::format("a number to fit the {} features", features));
-    if (sized ? sample < 1 || sample > samples : sample != samples)
+    }
+    if (sized ? sample < 1 || sample > samples : sample != samples) {
       records.reject(1, fmt::format("a number to fit the {} barcodes", samples));
+    }
     left = sized ? left - 1 : records.whole_number(2);
-    if (sized)
+    if (sized) {
       table.values(sample - 1, feature - 1) += field == "pattern" ? 1 : static_cast<T>(records.number(2));
+    }
     sized = true;
   }
-  if (left != 0)
+  if (left != 0) {
     throw InputError(source.name() + ": the number of entries is not the one promised",
                      "the file may be truncated");
+  }
   return table;
 }
 template Table<float> read_matrix_market(const Source&);

@@ -25,8 +25,9 @@ Index hgnc_column(const Records& records, std::size_t rank) {
 
 std::vector<Candidates> read_hgnc(Records& records) {
   Indices columns;
-  for (std::size_t rank = 0; rank < hgnc_columns.size(); ++rank)
+  for (std::size_t rank = 0; rank < hgnc_columns.size(); ++rank) {
     columns.push_back(hgnc_column(records, rank));
+  }
   const Index status = records.find_column("status");
   std::vector<Candidates> ranks(columns.size());
   Splitter splitter;
@@ -37,8 +38,9 @@ std::vector<Candidates> read_hgnc(Records& records) {
       std::string names = records.text(columns[rank]);
       std::ranges::replace(names, ',', '|');
       splitter.split(names, '|');
-      for (const auto name : splitter.fields)
+      for (const auto name : splitter.fields) {
         ranks[rank][std::string(name)].push_back(records.name(columns[0]));
+      }
     }
   }
   return ranks;
@@ -61,14 +63,16 @@ std::map<std::string, std::string> read_name_map(const Source& source, Monitor& 
     const Indices columns = records.assign_columns({{"old", "from"}, {"new", "to"}});
     while (records.next()) {
       records.require_fields(2, "an old name and a new one");
-      if (!is_missing(records.fields()[columns[1]]))
+      if (!is_missing(records.fields()[columns[1]])) {
         ranks[0][records.text(columns[0])].push_back(records.name(columns[1]));
+      }
     }
   }
   std::map<std::string, std::string> map;
   for (Candidates& candidates : ranks) {
-    for (auto& [name, targets] : candidates)
+    for (auto& [name, targets] : candidates) {
       map.emplace(name, distinct(targets).size() == 1 ? targets[0] : "");
+    }
   }
   std::erase_if(map, [](const auto& entry) { return entry.first.empty() || entry.second.empty(); });
   return map;

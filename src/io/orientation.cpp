@@ -77,8 +77,9 @@ class KnownIds {
 
 std::optional<Orientation> orient(const Axes& axes, const Hints& hints) {
   if (hints.samples_in) return Orientation{*hints.samples_in, "as asked"};
-  if (!axes.format.empty())
+  if (!axes.format.empty()) {
     return Orientation{SamplesIn::columns, fmt::format("as in any {} file", axes.format)};
+  }
 
   struct Evidence {
     bool for_rows;

@@ -40,8 +40,9 @@ std::string number_hint(std::string_view field) {
   const std::string word = keyword(field);
   if (word == "inf" || word == "infinity") return "values must be finite; was a logarithm taken of zero?";
   if (parse_number(field, ',')) return "this looks like a decimal comma; export again with decimal points";
-  if (parse_number(field))
+  if (parse_number(field)) {
     return "other numbers in this file have decimal commas; use one decimal mark throughout";
+  }
   return "write numbers plainly, without units or thousands separators, and NA where a value is missing";
 }
 

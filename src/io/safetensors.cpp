@@ -92,8 +92,9 @@ void write_archive(const std::string& path, std::string_view kind, const Archive
       const auto* values = std::get_if<Matrix<T>>(&array);
       if (values == nullptr) continue;
       const std::size_t begin = data.size();
-      if (values->size() > 0)
+      if (values->size() > 0) {
         data.append(reinterpret_cast<const char*>(values->data()), values->size() * sizeof(T));
+      }
       header[name] = {{"dtype", dtype<T>},
                       {"shape", {values->rows(), values->cols()}},
                       {"data_offsets", {begin, data.size()}}};
@@ -104,8 +105,9 @@ void write_archive(const std::string& path, std::string_view kind, const Archive
   append_all(Index{});
 
   json& metadata = header["__metadata__"] = archive.texts;
-  for (const auto& [name, list] : archive.lists)
+  for (const auto& [name, list] : archive.lists) {
     metadata[std::string(list_prefix) + name] = json(list).dump();
+  }
   metadata["format"] = kind;
   metadata["format_version"] = std::to_string(format_version);
   metadata["oncoloom_version"] = version();

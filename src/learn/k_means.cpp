@@ -51,8 +51,9 @@ Assignment lloyd(const Matrix<double>& points, Matrix<double> centres) {
     for (std::size_t i = 0; i < points.rows(); ++i) {
       const Index c = assignment.labels[i];
       ++seen[c];  // a running mean, which the first member resets
-      for (std::size_t d = 0; d < points.cols(); ++d)
+      for (std::size_t d = 0; d < points.cols(); ++d) {
         centres(c, d) += (points(i, d) - centres(c, d)) / seen[c];
+      }
     }
     Assignment next(points, centres, centres.rows());
     const bool settled = next.labels == assignment.labels;

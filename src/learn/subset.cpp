@@ -178,8 +178,9 @@ std::vector<double> Subset::importances() const {
 Matrix<double> Subset::coefficients() const {
   Matrix<double> result(features_.size(), gram_->features());
   for (std::size_t i = 0; i < features_.size(); ++i) {
-    for (std::size_t k = 0; k < features_.size(); ++k)
+    for (std::size_t k = 0; k < features_.size(); ++k) {
       compute::add_scaled(inverse_(i, k), columns_[k]->row(0), result.row(i));
+    }
   }
   return result;
 }

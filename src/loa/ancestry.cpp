@@ -62,8 +62,9 @@ std::vector<Marker> find_markers(const io::Genotypes& genotypes, const Indices& 
       Marker marker{in_use};
       std::ranges::transform(read.bits.row(v), in_use, marker.carriers.begin(), std::bit_and());
       marker.frequency = compute::count_ones(marker.carriers) / samples;
-      if (std::min(marker.frequency, 1 - marker.frequency) < min_frequency || is_poorly_called(read, v))
+      if (std::min(marker.frequency, 1 - marker.frequency) < min_frequency || is_poorly_called(read, v)) {
         continue;
+      }
       const auto is_linked = [&](const Marker& other) {
         std::ranges::transform(marker.carriers, other.carriers, both.begin(), std::bit_and());
         const double covariance = compute::count_ones(both) / samples - marker.frequency * other.frequency;
@@ -82,8 +83,9 @@ std::vector<Marker> find_markers(const io::Genotypes& genotypes, const Indices& 
 Matrix<double> principal_components(const std::vector<Marker>& markers, const Indices& columns) {
   // Samples are renumbered into id order, so that no sum depends on the order of the file.
   BitMatrix carriers(markers.size(), markers.front().carriers.size() * word_bits);
-  for (std::size_t m = 0; m < markers.size(); ++m)
+  for (std::size_t m = 0; m < markers.size(); ++m) {
     std::ranges::copy(markers[m].carriers, carriers.row(m).begin());
+  }
   carriers = carriers.select(all_indices(markers.size()), columns);
 
   const auto scores_of = [&](std::span<const double> loadings, std::span<double> scores) {

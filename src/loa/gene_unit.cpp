@@ -52,10 +52,12 @@ std::map<Approach, Indices> partition(const BitMatrix& training, const Half& hal
     Stage stage(unit.monitor, 0, 0.7);
     labels[Approach::lcw_sg] = skipgram_modules(network, options.max_modules, unit.random, stage);
   }
-  if (labels.contains(Approach::gmf_pca))
+  if (labels.contains(Approach::gmf_pca)) {
     labels[Approach::gmf_pca] = pca_modules(network, options.max_modules);
-  if (labels.contains(Approach::gmf_nmf))
+  }
+  if (labels.contains(Approach::gmf_nmf)) {
     labels[Approach::gmf_nmf] = nmf_modules(std::move(network), options.max_modules);
+  }
   return labels;
 }
 

@@ -39,8 +39,9 @@ std::vector<Word> Half::active(const BitMatrix& arranged, std::span<const Index>
   }
   const std::size_t mean_rounded_down = total / samples_;
   std::vector<Word> above(first_words_.back());
-  for (std::size_t i = 0; i < loads.size(); ++i)
+  for (std::size_t i = 0; i < loads.size(); ++i) {
     above[i / word_bits] |= Word{loads[i] > mean_rounded_down} << (i % word_bits);
+  }
   return above;
 }
 
@@ -74,8 +75,9 @@ std::array<Half, 2> split_in_halves(const Participants& participants, std::size_
     } else {
       std::ranges::sort(cells[c]);
     }
-    for (std::size_t i = 0; i < cells[c].size(); ++i)
+    for (std::size_t i = 0; i < cells[c].size(); ++i) {
       (i % 2 == 1 ? training : test)[c].push_back(cells[c][i]);
+    }
   }
   return {Half(training, all_columns), Half(test, all_columns)};
 }

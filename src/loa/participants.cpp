@@ -20,8 +20,9 @@ double control_code(const Sheet& phenotypes, Index col, Coding coding) {
   for (Index row = 0; row < column.text.size(); ++row) {
     const double value = column.numbers[row];
     if (column.text[row].empty() || value == plink_missing || value == 0 || value == 1 ||
-        (value == 2 && coding != Coding::zero_one))
+        (value == 2 && coding != Coding::zero_one)) {
       continue;
+    }
     throw InputError(fmt::format("{}: expected a code for case or control, found \"{}\"",
                                  phenotypes.locate(row, col), column.text[row]),
                      "code controls and cases as 0 and 1, or as 1 and 2, and missing as NA or -9");

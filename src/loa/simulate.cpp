@@ -19,8 +19,9 @@ std::vector<bool> draw_haplotype(std::size_t samples, double typical, Random& ra
   const double shift = 0.6 * random.normal();
   const double logit = std::log(typical / (1 - typical));
   std::vector<bool> carried(samples);
-  for (std::size_t i = 0; i < samples; ++i)
+  for (std::size_t i = 0; i < samples; ++i) {
     carried[i] = random.chance_logit(i % 2 == 0 ? logit + shift : logit - shift);
+  }
   return carried;
 }
 
@@ -29,8 +30,9 @@ const io::Variant& add_variant(Simulation& made, const char* chromosome, const s
                                Random& random) {
   std::vector<io::BedCode> codes;
   codes.reserve(haplotype.size());
-  for (const bool carried : haplotype)
+  for (const bool carried : haplotype) {
     codes.push_back(random.chance(carried ? 0.93 : 0.002) ? io::BedCode::one_copy : io::BedCode::no_copy);
+  }
   io::append_bed_row(codes, made.bed);
   const std::int64_t position = spacing * (std::ssize(made.variants) + 1);
   return made.variants.emplace_back(
@@ -50,18 +52,21 @@ Simulation simulate(const SimulationOptions& options, Random random) {
     std::vector<bool> haplotype;
     for (std::size_t v = 0; v < options.variants; ++v) {
       const bool is_causal = is_planted && v < block_size;
-      if (v % block_size == 0)
+      if (v % block_size == 0) {
         haplotype =
             draw_haplotype(options.samples, is_causal ? 0.15 : 0.3 * std::exp(-4 * random.uniform()), random);
+      }
       const io::Variant& variant = add_variant(made, "1", haplotype, random);
       if (is_causal) made.truth.back().variants.push_back(variant.id);
-      for (std::size_t i = 0; is_causal && v == 0 && i < options.samples; ++i)
+      for (std::size_t i = 0; is_causal && v == 0 && i < options.samples; ++i) {
         risk[i] += haplotype[i] ? std::log(options.odds_ratio) : 0;
+      }
     }
     made.genes.push_back({name, {{"1", made.variants[first].position, made.variants.back().position}}});
   }
-  for (std::size_t v = 0; v < markers; ++v)
+  for (std::size_t v = 0; v < markers; ++v) {
     add_variant(made, "2", draw_haplotype(options.samples, 0.3, random), random);
+  }
   for (std::size_t i = 0; i < options.samples; ++i) {
     made.ancestry.emplace_back(i % 2 == 0 ? "north" : "south");
     made.planted_trait.push_back(random.chance_logit(risk[i]));

@@ -74,8 +74,9 @@ void Parameters::load(const Archive& archive) {
 std::vector<compute::Tensor> Parameters::same_shapes() const {
   std::vector<compute::Tensor> tensors;
   tensors.reserve(parameters_.size());
-  for (const Parameter& parameter : parameters_)
+  for (const Parameter& parameter : parameters_) {
     tensors.emplace_back(parameter.value.rows, parameter.value.cols);
+  }
   return tensors;
 }
 

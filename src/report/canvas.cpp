@@ -37,8 +37,9 @@ std::vector<double> round_ticks(double low, double high, double most_steps) {
   }
   std::vector<double> ticks;
   const auto last = std::llround(std::ceil(high / step - 1e-9));
-  for (auto i = std::llround(std::floor(low / step + 1e-9)); i <= last; ++i)
+  for (auto i = std::llround(std::floor(low / step + 1e-9)); i <= last; ++i) {
     ticks.push_back(static_cast<double>(i) * step);
+  }
   return ticks;
 }
 
@@ -153,8 +154,9 @@ Scale::Scale(std::span<const double> values, double from, double to, bool logari
   std::vector<double> usable;
   // Beyond these bounds the arithmetic of ticks would overflow, so such values go to the ends.
   for (const double value : values) {
-    if (std::abs(value) < 1e150 && (!logarithmic || value > 1e-150))
+    if (std::abs(value) < 1e150 && (!logarithmic || value > 1e-150)) {
       usable.push_back(std::abs(value) < 1e-150 ? 0 : value);
+    }
   }
   if (usable.empty()) usable.push_back(1);
   const auto [low, high] = std::ranges::minmax(usable);

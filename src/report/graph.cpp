@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <ranges>
 
 #include "oncoloom/report/figures.hpp"
 #include "report/canvas.hpp"
@@ -68,16 +69,16 @@ std::string draw_hierarchy(const Numbered& graph) {
     waiting.pop_back();
     const Point place{parent.x + indent, extent.y};
     const std::string name = shortened(graph.names[node], 50);
-    if (has_parent[node])
+    if (has_parent[node]) {
       canvas.polyline(std::array<Point, 3>{{{parent.x, parent.y + 3}, {parent.x, place.y}, place}},
                       {grey, 0.9});
+    }
     canvas.circle(place, 3.2, drawn[node] ? grey : colour(0));
     canvas.text({place.x + 7, place.y}, name, Anchor::start, 0, drawn[node] ? grey : ink);
     extent.x = std::max(extent.x, place.x + 12 + text_width(name));
     if (drawn[node]) continue;
     drawn[node] = true;
-    for (auto child = graph.next[node].rbegin(); child != graph.next[node].rend(); ++child)
-      waiting.emplace_back(*child, place);
+    for (const Index child : graph.next[node] | std::views::reverse) waiting.emplace_back(child, place);
   }
   return canvas.finish(extent.x, extent.y);
 }
@@ -129,8 +130,9 @@ std::string svg(const Graph& figure) {
 std::string dot(const Graph& figure) {
   const Numbered graph(figure);
   std::string text = figure.hierarchy ? "digraph {\n  rankdir=LR\n" : "graph {\n";
-  for (std::size_t node = 0; node < graph.names.size(); ++node)
+  for (std::size_t node = 0; node < graph.names.size(); ++node) {
     text += fmt::format("  n{} [label=\"{}\"]\n", node, dot_label(graph.names[node]));
+  }
   for (std::size_t e = 0; e < graph.edges.size(); ++e) {
     text += fmt::format("  n{} {} n{}{}\n", graph.edges[e].first, figure.hierarchy ? "->" : "--",
                         graph.edges[e].second, figure.edges[e].negative ? " [style=dashed]" : "");

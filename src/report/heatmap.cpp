@@ -43,8 +43,9 @@ Indices replay(const Heatmap& figure, Join join) {
 
 void draw_dendrogram(Canvas& canvas, const Heatmap& figure, const Indices& order, double leaves_x) {
   std::vector<Point> tips(order.size());  // of each cluster, by its first row
-  for (std::size_t i = 0; i < order.size(); ++i)
+  for (std::size_t i = 0; i < order.size(); ++i) {
     tips[order[i]] = {leaves_x, top + cell_height * (static_cast<double>(i) + 0.5)};
+  }
   const double highest = std::max(figure.tree.back().height, 1e-300);
   replay(figure, [&](const Indices& first, const Indices& second, double height) {
     const Point a = tips[first[0]];

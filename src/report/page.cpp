@@ -94,10 +94,12 @@ std::string shell_command(const Names& words) {
 
 std::string html(const Page& page) {
   std::string text = fmt::format("{0}<title>{1}</title>\n<h1>{1}</h1>\n", head, escaped(page.title));
-  for (const auto& finding : page.findings)
+  for (const auto& finding : page.findings) {
     text += fmt::format("<p class=\"finding\">{}</p>\n", escaped(finding));
-  for (const auto& warning : page.warnings)
+  }
+  for (const auto& warning : page.warnings) {
     text += fmt::format("<p class=\"warning\">{}</p>\n", escaped(warning));
+  }
   for (const auto& table : page.tables) text += table_html(table);
   if (!page.figures.empty()) {
     text += "<h2>Figures</h2>\n<div class=\"figures\">\n";
@@ -108,8 +110,9 @@ std::string html(const Page& page) {
     text += "</div>\n";
   }
   Names dropped;
-  for (const auto& [what, names] : page.dropped)
+  for (const auto& [what, names] : page.dropped) {
     dropped.push_back(fmt::format("{} {}: {}", names.size(), what, preview(names, 10)));
+  }
   text += "<h2>What was dropped</h2>\n";
   text += dropped.empty() ? "<p>Nothing.</p>\n"
                           : list_html(dropped) +

@@ -19,8 +19,9 @@ struct Rows {
       : count(names.size()),
         width(std::max(column_width, widest(names) + 14 + 150 + note_width)),
         x(values, widest(names) + 14, width - note_width, logarithmic) {
-    for (std::size_t i = 0; i < count; ++i)
+    for (std::size_t i = 0; i < count; ++i) {
       canvas.text({x.from() - 8, y(i)}, shortened(names[i]), Anchor::end);
+    }
     draw_x_axis(canvas, x, y(count) - 4, label);
   }
 
@@ -128,8 +129,9 @@ std::string svg(const Overlap& figure) {
       std::clamp((column_width - left) / static_cast<double>(columns.size() + 1), 24.0, 44.0);
   const auto row_y = [&](std::size_t set) { return base + 14 + row_height * static_cast<double>(set); };
   canvas.text({11, base - bar_height / 2}, figure.label, Anchor::middle, -90);
-  for (std::size_t s = 0; s < figure.names.size(); ++s)
+  for (std::size_t s = 0; s < figure.names.size(); ++s) {
     canvas.text({left - 8, row_y(s)}, shortened(figure.names[s]), Anchor::end);
+  }
   double x = left + pitch / 2;
   for (const auto& [sets, count] : columns) {
     const double top = base - bar_height * count / columns.front().second;

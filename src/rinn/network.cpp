@@ -83,8 +83,9 @@ View Network::forward(const Data& data, std::span<const Index> rows) {
   input_.forward(input(data), states.left(fed_width()));
   compute::broadcast(unfed_bias_->value, states.col_range(fed_width(), unfed_bias_->value.cols));
   for (std::size_t l = 0; l < shape_.layers; ++l) {
-    if (l > 0)
+    if (l > 0) {
       compute::multiply(layer(states, l - 1), hidden_[l - 1]->value, layer(states, l), nn::Write::add);
+    }
     compute::activate(shape_.activation, layer(states, l), layer(slopes_, l));
   }
   return states.col_range(slopes_.cols - shape_.hidden, shape_.hidden + shape_.covariates);
@@ -129,8 +130,9 @@ Matrix<float> Network::logits(const Data& data, std::span<const Index> rows) {
   nn::for_each_batch(rows, states_.rows, [&](std::span<const Index> batch, std::size_t first_row) {
     output_.forward(forward(data, batch), [&](View logits, std::size_t first_col) {
       const Matrix<float> tile = compute::download(logits);
-      for (std::size_t i = 0; i < tile.rows(); ++i)
+      for (std::size_t i = 0; i < tile.rows(); ++i) {
         std::ranges::copy(tile.row(i), &all(first_row + i, first_col));
+      }
     });
   });
   return all;

@@ -11,11 +11,13 @@ Simulation simulate(const SimulationOptions& options, Random random) {
       {{"sga", samples, numbered_names("sga", options.inputs)}, BitMatrix(options.samples, options.inputs)},
       {{"deg", samples, numbered_names("deg", options.outputs)},
        BitMatrix(options.samples, options.outputs)}};
-  for (std::size_t j = 0; j < options.inputs; ++j)
+  for (std::size_t j = 0; j < options.inputs; ++j) {
     made.truth.push_back({made.sga.features[j], pathways[j % pathways.size()]});
+  }
   for (std::size_t k = 1; k < pathways.size(); k += 2) made.truth.push_back({pathways[k - 1], pathways[k]});
-  for (std::size_t j = 0; j < options.outputs; ++j)
+  for (std::size_t j = 0; j < options.outputs; ++j) {
     made.truth.push_back({pathways[j % pathways.size()], made.deg.features[j]});
+  }
 
   // About a third of the tumours have an alteration in any one pathway.
   const double rate =

@@ -91,8 +91,9 @@ std::vector<Archive> Scheduler::run(std::string_view task, const Names& ids,
       missing.push_back(i);
     }
   }
-  if (resumed > 0)
+  if (resumed > 0) {
     monitor_.note(fmt::format("{}: {} of {} units are already done", task, resumed, ids.size()));
+  }
 
   Board board(task, missing.size(), execution_.directory, monitor_);
   try {

@@ -81,8 +81,9 @@ class Model {
       Vector step = at.solve(at.gradient);
       const double expected_gain = step.dot(at.gradient) / 2;
       Point next = evaluate(beta + step);
-      for (int halving = 0; halving < 30 && !(next.log_likelihood >= at.log_likelihood - 1e-9); ++halving)
+      for (int halving = 0; halving < 30 && !(next.log_likelihood >= at.log_likelihood - 1e-9); ++halving) {
         next = evaluate(beta + (step /= 2));
+      }
       if (!std::isfinite(next.log_likelihood)) break;
       beta += step;
       at = std::move(next);

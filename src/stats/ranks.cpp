@@ -25,8 +25,9 @@ Ranks rank(std::span<const double> values) {
   std::ranges::sort(sorted, {}, &Placed::first);
   Ranks ranks{std::vector<double>(values.size())};
   for_each_tie(sorted, &Placed::first, [&](std::size_t first, std::size_t last) {
-    for (std::size_t i = first; i < last; ++i)
+    for (std::size_t i = first; i < last; ++i) {
       ranks.values[sorted[i].second] = static_cast<double>(first + last + 1) / 2;
+    }
     const auto run = static_cast<double>(last - first);
     ranks.ties += run * run * run - run;
   });
@@ -40,8 +41,9 @@ MannWhitney mann_whitney(const Ranks& ranks, std::span<const Index> group) {
   MannWhitney test{-own * (own + 1) / 2};
   for (const Index i : group) test.u += ranks.values[i];
   const double variance = pairs / 12 * (all + 1 - ranks.ties / (all * (all - 1)));
-  if (variance > 0)
+  if (variance > 0) {
     test.p = normal_two_sided(std::max(0.0, std::abs(test.u - pairs / 2) - 0.5) / std::sqrt(variance));
+  }
   return test;
 }
 

@@ -88,8 +88,9 @@ void Batch::list_carriers() {
   // A counting sort. Counts sit two places up, so that placing the entries leaves each start in its own.
   listed_cells_ = cells_.members();
   std::ranges::fill(starts_, 0);
-  for (const Index cell : listed_cells_)
+  for (const Index cell : listed_cells_) {
     for_each_one(data_.genotypes.row(cell), [&](Index gene) { ++starts_[gene + 2]; });
+  }
   std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
   for (Index group = 0; group < listed_cells_.size(); ++group) {
     for_each_one(data_.genotypes.row(listed_cells_[group]),

@@ -86,8 +86,9 @@ learn::Split hold_out_pairs(const Data& data, const Indices& rows, double share,
   keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
   const auto held = pick(keys, learn::hold_out(all_indices(keys.size()), share, random).held);
   learn::Split split;
-  for (const Index row : rows)
+  for (const Index row : rows) {
     (std::ranges::binary_search(held, pair_key(data, row)) ? split.held : split.kept).push_back(row);
+  }
   return split;
 }
 
@@ -96,15 +97,17 @@ void warn_of_overlap(const Screen& screen, const Indices& fitted, Monitor& monit
   for (const Index row : screen.test) tested.insert(pair_key(screen.data, row));
   std::size_t shared = 0;
   for (const Index row : fitted) shared += tested.erase(pair_key(screen.data, row));
-  if (shared > 0)
+  if (shared > 0) {
     monitor.warn(fmt::format("{} test pairs are also training pairs, which flatters the scores", shared));
+  }
 }
 
 void scale_responses(Screen& screen, const Options& options, const std::string& source) {
   std::vector<double> training;
   for (const Index row : screen.training) training.push_back(screen.observed[row]);
-  if (std::ranges::min(training) == std::ranges::max(training))
+  if (std::ranges::min(training) == std::ranges::max(training)) {
     throw InputError(source + ": all responses are equal");
+  }
   Description& description = screen.description;
   if (!options.as_published) {
     description.shift = stats::mean(training);

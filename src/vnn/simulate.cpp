@@ -30,15 +30,18 @@ Simulation simulate(const SimulationOptions& options, Random random) {
   Simulation made;
   Inputs& inputs = made.inputs;
   for (const auto& process : processes) inputs.ontology.children.push_back({"root", process});
-  for (std::size_t k = 0; k < pathways.size(); ++k)
+  for (std::size_t k = 0; k < pathways.size(); ++k) {
     inputs.ontology.children.push_back({processes[k / pathways_each], pathways[k]});
-  for (std::size_t j = 0; j < genes.size(); ++j)
+  }
+  for (std::size_t j = 0; j < genes.size(); ++j) {
     inputs.ontology.genes.push_back({pathways[j / genes_each], genes[j]});
+  }
   Indices drivers = random.permutation(options.pathways);
   drivers.resize(options.drivers);
   for (const Index driver : drivers) {
-    for (std::size_t j = 0; j < genes_each; ++j)
+    for (std::size_t j = 0; j < genes_each; ++j) {
       made.truth.genes.push_back(inputs.ontology.genes[driver * genes_each + j]);
+    }
   }
 
   inputs.genotypes =
@@ -55,8 +58,9 @@ Simulation simulate(const SimulationOptions& options, Random random) {
     for_each_one(inputs.fingerprints.values.row(drug), [&](Index bit) { level += potency[bit]; });
     for (std::size_t cell = 0; cell < options.cells; ++cell) {
       bool hit = false;
-      for (std::size_t j = 0; j < genes_each; ++j)
+      for (std::size_t j = 0; j < genes_each; ++j) {
         hit = hit || inputs.genotypes.values(cell, drivers[target] * genes_each + j);
+      }
       inputs.responses.cells.push_back(inputs.genotypes.samples[cell]);
       inputs.responses.drugs.push_back(inputs.fingerprints.samples[drug]);
       inputs.responses.values.push_back(

@@ -18,8 +18,9 @@ Score score(std::string model, const Screen& screen, const std::vector<double>& 
   std::vector<double> within;
   for (const Indices& rows : by_drug) {
     if (rows.size() < 3) continue;
-    if (const double r = stats::pearson(pick(predicted, rows), pick(observed, rows)); !std::isnan(r))
+    if (const double r = stats::pearson(pick(predicted, rows), pick(observed, rows)); !std::isnan(r)) {
       within.push_back(r);
+    }
   }
   return {std::move(model), stats::pearson(predicted, observed), stats::mean(within)};
 }
@@ -34,8 +35,9 @@ void add_group_means(const Screen& screen, const Indices& groups, std::vector<do
       ++counts[groups[row]];
     }
   }
-  for (std::size_t row = 0; row < fitted.size(); ++row)
+  for (std::size_t row = 0; row < fitted.size(); ++row) {
     fitted[row] += sums[groups[row]] / std::max(1.0, counts[groups[row]]);
+  }
 }
 
 void add_baselines(const Screen& screen, std::vector<Score>& scores) {
@@ -64,17 +66,20 @@ Result train(const Inputs& inputs, const Options& options, run::Scheduler& sched
 
   const Survivors left = predictor.survivors();
   const Ontology& ontology = screen.description.ontology;
-  for (const auto& [term, child] : left.child_links)
+  for (const auto& [term, child] : left.child_links) {
     result.survivors.children.push_back({ontology.terms[term], ontology.terms[child]});
-  for (const auto& [term, gene] : left.gene_links)
+  }
+  for (const auto& [term, gene] : left.gene_links) {
     result.survivors.genes.push_back({ontology.terms[term], ontology.genes[gene]});
+  }
   if (options.rounds > 0 && ontology.terms.size() <= options.max_terms) {
     scheduler.monitor().warn(
         fmt::format("the ontology has only {} terms; lower --max-terms to prune it", ontology.terms.size()));
   }
-  if (left.genes == 0)
+  if (left.genes == 0) {
     scheduler.monitor().warn(
         "no gene survived, so the model ignores the genotypes; lower --l0 or --group-lasso");
+  }
   if (options.rounds > 0 && options.max_terms > 0 && left.terms > options.max_terms) {
     scheduler.monitor().warn(
         fmt::format("{} terms are left after the last round; raise --rounds", left.terms));

@@ -41,8 +41,9 @@ using Demo = InScratch;
 TEST_F(Demo, RunsEveryToolAndSaysWhereTheResultsAre) {
   EXPECT_THAT(ok("$SOURCE/tools/demo.sh $BIN demo"),
               testing::AllOf(HasSubstr("10 of 10"), HasSubstr("demo/TOOL/run")));
-  for (const std::string tool : {"rinn", "vnn", "cevae", "cae", "loa"})
+  for (const std::string tool : {"rinn", "vnn", "cevae", "cae", "loa"}) {
     EXPECT_THAT(read("demo/" + tool + "/run/report.html"), HasSubstr("<svg"));
+  }
 }
 
 }  // namespace

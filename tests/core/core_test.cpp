@@ -20,8 +20,9 @@ Names joined(Names left, Names right, Monitor& monitor) {
   const Labels b{"b", std::move(right)};
   const Join join = join_samples({&a, &b}, monitor);
   Names pairs;
-  for (std::size_t i = 0; i < join.samples.size(); ++i)
+  for (std::size_t i = 0; i < join.samples.size(); ++i) {
     pairs.push_back(join.samples[i] + "=" + b.samples[join.rows[1][i]]);
+  }
   return pairs;
 }
 

@@ -31,8 +31,9 @@ class Publishers : public OnRealData {
     const io::Maf maf = io::read_maf(source, {}, monitor);
     expect_shape(maf.table);
     expect("nonsilent_pairs", pairs(maf));
-    if (facts.contains("nonsilent_pairs_filter_pass"))
+    if (facts.contains("nonsilent_pairs_filter_pass")) {
       expect("nonsilent_pairs_filter_pass", pairs(io::read_maf(source, {.pass_only = true}, monitor)));
+    }
   }
 
   void check_matrix(const io::Source& source) {
@@ -84,8 +85,9 @@ TEST_F(Publishers, FilesReadAsExpected) {
     if (kind == "join") continue;  // see the tests of oncoloom-prep
     SCOPED_TRACE(row.at("file"));
     facts = row;
-    for (const auto& fact : split(row.at("facts"), ';'))
+    for (const auto& fact : split(row.at("facts"), ';')) {
       facts[split(fact, '=')[0]] = fact.substr(fact.find('=') + 1);
+    }
     const io::Source source(data("formats/" + row.at("file")));
     if (kind == "maf") {
       check_maf(source);

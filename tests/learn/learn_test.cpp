@@ -95,8 +95,9 @@ TEST(Regression, LogisticEqualsScikitLearnsAndRidgeSolvesItsEquations) {
   const Matrix<double> fitted = learn::fit_ridge(design, all_indices(7), as_row(y));
   Reals gradient{0, 2 * fitted(0, 1), 2 * fitted(0, 2)};
   for (std::size_t i = 0; i < 7; ++i) {
-    for (const auto& [column, value] : design.row(i))
+    for (const auto& [column, value] : design.row(i)) {
       gradient[column] += value * (design.predict(i, fitted.row(0)) - y[i]);
+    }
   }
   expect_near(gradient, {0, 0, 0}, 1e-5);
 }
@@ -115,8 +116,9 @@ TEST(Split, TakesItsShareOfEveryGroup) {
 TEST(Skipgram, SeparatesNodesThatNeverMeet) {
   Random random(1);
   Matrix<Index> walks(200, 10);
-  for (std::size_t i = 0; i < walks.size(); ++i)
+  for (std::size_t i = 0; i < walks.size(); ++i) {
     walks.flat()[i] = static_cast<Index>(i / 10 % 2 + std::size_t{2} * random.below(4));
+  }
   Monitor silent;
   EXPECT_THAT(learn::silhouette_clusters(learn::skipgram(walks, 8, random, silent), Reals(8, 1), 5),
               ElementsAre(0, 1, 0, 1, 0, 1, 0, 1));
@@ -133,10 +135,12 @@ double error_by_regression(const Matrix<float>& data, const Indices& panel) {
       learn::fit_ridge(design, all_indices(data.rows()), data.transposed().cast<double>());
   double error = 0;
   for (std::size_t j = 0; j < data.cols(); ++j) {
-    for (std::size_t i = 0; i < data.rows(); ++i)
+    for (std::size_t i = 0; i < data.rows(); ++i) {
       error += std::pow(data(i, j) - design.predict(i, fitted.row(j)), 2);
-    for (const double coefficient : fitted.row(j))
+    }
+    for (const double coefficient : fitted.row(j)) {
       error += learn::Subset::ridge_penalty * coefficient * coefficient;
+    }
   }
   return error;
 }

@@ -22,8 +22,9 @@ class Scheduling : public InScratch {
       result.set_number("draw", unit.random.uniform());
       return result;
     };
-    for (const Archive& result : run::Scheduler(execution, monitor).run("test", ids, work))
+    for (const Archive& result : run::Scheduler(execution, monitor).run("test", ids, work)) {
       draws.push_back(result.number("draw"));
+    }
     return draws;
   }
   std::vector<double> kept_study(const Names& ids, std::optional<run::Shard> shard = {}) {

@@ -94,8 +94,9 @@ TEST_F(AgainstR, BenjaminiHochberg) {
 TEST_F(AgainstR, RankingScores) {
   for (const auto& [name, rows] : cases("roc.tsv")) {
     std::vector<stats::Scored> items;
-    for (const auto& row : rows)
+    for (const auto& row : rows) {
       items.push_back({static_cast<float>(to_number(row.at("score"))), row.at("label") == "1"});
+    }
     const stats::Ranking ranking = stats::rank_scores(items);
     expect(ranking.auroc, "auroc", name, "auroc");
     expect(ranking.aupr, "aupr", name, "average_precision");

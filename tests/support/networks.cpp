@@ -74,8 +74,9 @@ void expect_close(std::span<const float> actual, std::span<const float> expected
   ASSERT_EQ(actual.size(), expected.size());
   double largest = 1e-3;
   for (const float value : expected) largest = std::max<double>(largest, std::abs(value));
-  for (std::size_t i = 0; i < actual.size(); ++i)
+  for (std::size_t i = 0; i < actual.size(); ++i) {
     ASSERT_NEAR(actual[i], expected[i], tolerance * largest) << "at " << i;
+  }
 }
 
 Matrix<float> random_matrix(std::size_t rows, std::size_t cols, Random& random) {
@@ -120,8 +121,9 @@ void expect_finite_differences(nn::Parameters& parameters, const Step& step) {
       const auto loss_at = [&, &key = name](double distance) {
         Archive moved = weights;
         const auto values = std::get<Matrix<float>>(moved.arrays[key]).flat();
-        for (std::size_t i = 0; i < values.size(); ++i)
+        for (std::size_t i = 0; i < values.size(); ++i) {
           values[i] += static_cast<float>(distance * direction.flat()[i] / length);
+        }
         parameters.load(moved);
         GradientRecorder unused;
         return step(unused);

@@ -37,14 +37,16 @@ void write_results(Selection selection, cli::Context& context) {
   context.keep_model(std::move(selection.model));
   context.keep("scores.tsv", [&](io::TsvWriter& out) {
     out.row("selector", "training_mse", "held_out_mse");
-    for (const auto& score : selection.scores)
+    for (const auto& score : selection.scores) {
       out.row(score.selector, score.training_mse, score.held_out_mse);
+    }
   });
   context.keep("runs.tsv", [&](io::TsvWriter& out) {
     out.row("run", "distinct", "mean_max", "loss", "panel");
     std::size_t number = 0;
-    for (const auto& run : selection.runs)
+    for (const auto& run : selection.runs) {
       out.row(++number, run.distinct, run.mean_max, run.loss, cli::joined(run.panel, ","));
+    }
   });
   context.write_main([&](io::TsvWriter& out) {
     out.row("rank", "feature", "frequency");

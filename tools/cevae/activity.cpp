@@ -28,8 +28,9 @@ void add_activity(cli::Tool& tool) {
   command.run = [&](cli::Context& context) {
     const std::vector<GeneSet> sets = io::read_gene_sets(context.input("--gene-sets"), context.monitor());
     io::Hints hints;
-    for (const GeneSet& set : sets)
+    for (const GeneSet& set : sets) {
       hints.features.insert(hints.features.end(), set.genes.begin(), set.genes.end());
+    }
     const auto expression = context.read_table<double>("--expression", std::move(hints));
     const Activity result =
         activity(expression, sets, options, context.scheduler().threads(), context.monitor());
@@ -39,14 +40,16 @@ void add_activity(cli::Tool& tool) {
                                 names.size(), result.scores.samples.size()));
     context.figure("activity", "The scores of up to 25 sets.", [&] {
       report::Boxes boxes{"Activity", cli::first(names, 25)};
-      for (std::size_t j = 0; j < boxes.names.size(); ++j)
+      for (std::size_t j = 0; j < boxes.names.size(); ++j) {
         boxes.values.push_back(result.scores.values.column(j));
+      }
       return svg(boxes);
     });
     context.keep("members.tsv", [&](io::TsvWriter& out) {
       out.row("set", "gene", "connectivity", "core");
-      for (const auto& member : result.members)
+      for (const auto& member : result.members) {
         out.row(member.set, member.gene, member.connectivity, member.core);
+      }
     });
     context.write_main([&](io::TsvWriter& out) { out.table(result.scores); });
   };

@@ -20,8 +20,9 @@ cli::Flag approaches_flag(std::vector<Approach>& approaches) {
           .set =
               [&approaches, all](const std::string& text) {
                 approaches.clear();
-                for (const auto& word : cli::split_list(text))
+                for (const auto& word : cli::split_list(text)) {
                   approaches.push_back(static_cast<Approach>(cli::parse_choice(word, all)));
+                }
               },
           .get =
               [&approaches] {
@@ -42,8 +43,9 @@ std::string draw_quantiles(const Result& result) {
     }
     std::ranges::sort(series.y, std::greater());
     const auto count = static_cast<double>(series.y.size());
-    for (std::size_t i = 0; i < series.y.size(); ++i)
+    for (std::size_t i = 0; i < series.y.size(); ++i) {
       series.x.push_back(-std::log10((static_cast<double>(i) + 0.5) / count));
+    }
   }
   return svg(plot);
 }
@@ -57,8 +59,9 @@ void report_on(const Result& result, cli::Context& context) {
     rates.values.push_back(100 * static_cast<double>(row.reproduced) / static_cast<double>(row.accepted));
   }
   context.finding(fmt::format("Modules with a held-out q < 0.05: {}.", cli::joined(counts, ", ")));
-  if (result.strata.size() == 1)
+  if (result.strata.size() == 1) {
     context.finding("The tests are not stratified, so ancestry alone could explain these.");
+  }
   context.show("summary.tsv", "Modules by approach");
   context.figure("reproduction",
                  "The share of each approach's accepted modules with a held-out p < 0.05. Chance reaches the "
@@ -87,8 +90,9 @@ void write_results(const Result& result, const io::Genotypes& genotypes, cli::Co
   report_on(result, context);
   context.keep("summary.tsv", [&](io::TsvWriter& out) {
     out.row("approach", "candidates", "accepted", "reproduced", "discoveries");
-    for (const Summary& row : result.summaries)
+    for (const Summary& row : result.summaries) {
       out.row(name_of(row.approach), row.candidates, row.accepted, row.reproduced, row.discoveries);
+    }
   });
   context.keep("samples.tsv", [&](io::TsvWriter& out) {
     const Participants& people = result.participants;

@@ -19,15 +19,17 @@ void add_simulate(cli::Tool& tool) {
     const Simulation made = simulate(options, context.scheduler().random("simulation"));
     context.keep_bytes("cohort.bed", made.bed);
     context.keep("cohort.bim", [&](io::TsvWriter& out) {
-      for (const io::Variant& variant : made.variants)
+      for (const io::Variant& variant : made.variants) {
         out.row(variant.chromosome, variant.id, 0, variant.position, "C", "A");
+      }
     });
     context.keep("cohort.fam", [&](io::TsvWriter& out) {
       for (const auto& sample : made.samples) out.row(0, sample, 0, 0, 0, -9);
     });
     context.keep("genes.bed", [&](io::TsvWriter& out) {
-      for (const auto& [name, spans] : made.genes)
+      for (const auto& [name, spans] : made.genes) {
         out.row(spans[0].chromosome, spans[0].first - 1, spans[0].last, name);
+      }
     });
     context.keep("phenotypes.tsv", [&](io::TsvWriter& out) {
       out.row("FID", "IID", "planted", "confounded", "ancestry");
@@ -38,8 +40,9 @@ void add_simulate(cli::Tool& tool) {
     });
     context.write_main([&](io::TsvWriter& out) {
       out.row("gene", "odds_ratio", "variants");
-      for (const auto& planted : made.truth)
+      for (const auto& planted : made.truth) {
         out.row(planted.gene, options.odds_ratio, cli::joined(planted.variants, ","));
+      }
     });
   };
 }

@@ -22,8 +22,9 @@ void write_calls(cli::Context& context, const Calls& calls) {
   });
   context.figure("samples", "How many genes are called in each sample.", [&] {
     report::Histogram histogram{"Genes called", "Samples"};
-    for (std::size_t i = 0; i < calls.samples.size(); ++i)
+    for (std::size_t i = 0; i < calls.samples.size(); ++i) {
       histogram.values.push_back(compute::count_ones(calls.values.row(i)));
+    }
     return svg(histogram);
   });
   context.write_main([&](io::TsvWriter& out) {

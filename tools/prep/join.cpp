@@ -56,8 +56,9 @@ void run_join(cli::Context& context) {
     out.end_row();
     for (std::size_t i = 0; i < merged.samples.size(); ++i) {
       out.cell(merged.samples[i]);
-      for (std::size_t t = 0; t < tables.size(); ++t)
+      for (std::size_t t = 0; t < tables.size(); ++t) {
         std::visit([&](const auto& table) { write_cells(out, table, merged.rows[t][i]); }, tables[t]);
+      }
       out.end_row();
     }
   });

@@ -23,8 +23,9 @@ std::string sample_name(const io::Source& source, const NameMap& names) {
   std::filesystem::path file = std::filesystem::path(source.name()).filename();
   if (!names.empty()) {
     const auto found = names.find(names.contains(source.name()) ? source.name() : file.string());
-    if (found == names.end())
+    if (found == names.end()) {
       throw InputError(fmt::format("--names does not have the file {}", file.string()));
+    }
     return found->second;
   }
   const Names endings{".gz",     ".tsv",   ".txt",   ".csv", ".tab",     ".out",

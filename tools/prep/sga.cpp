@@ -8,8 +8,9 @@ namespace oncoloom::cohort {
 namespace {
 
 void run_sga(const io::MafOptions& options, cli::Context& context) {
-  if (context.has("--panel-map") != context.has("--panels"))
+  if (context.has("--panel-map") != context.has("--panels")) {
     throw UsageError("--panel-map and --panels go together");
+  }
   io::Maf maf = io::read_maf(context.input("--maf"), options, context.monitor());
   for (const auto& [name, count] : maf.classes) {
     context.monitor().note(fmt::format("{}: {} calls kept, {} dropped", name, count.kept, count.dropped));
@@ -19,12 +20,14 @@ void run_sga(const io::MafOptions& options, cli::Context& context) {
                    .sequenced = context.read_names_if_given("--samples", io::Listing::samples),
                    .panel_map = panel_map.get(),
                    .rename = context.read_name_map_if_given("--rename")};
-  if (context.has("--cna"))
+  if (context.has("--cna")) {
     inputs.copy_number =
         context.read_table<double>("--cna", {.samples = inputs.mutations.samples, .keep_repeats = true});
+  }
   for (const io::Source& file : context.inputs("--panels")) {
-    for (GeneSet& panel : io::read_gene_sets(file, context.monitor()))
+    for (GeneSet& panel : io::read_gene_sets(file, context.monitor())) {
       inputs.panels.push_back(std::move(panel));
+    }
   }
   const Calls calls = alterations(std::move(inputs), context.monitor());
 

@@ -93,8 +93,9 @@ void add_train(cli::Tool& tool) {
     });
     context.write_main([&](io::TsvWriter& out) {
       out.row("model", "cel", "auroc", "aupr", "sum_abs_w");
-      for (const Score& model : result.scores)
+      for (const Score& model : result.scores) {
         out.row(model.name, model.cel, model.auroc, model.aupr, model.sum_abs_w);
+      }
     });
   };
 }

@@ -34,8 +34,9 @@ std::string draw_pairs(const std::vector<Cooccurrence>& rows, const Names& featu
   for (const Cooccurrence& row : rows) {
     const Index i = places[row.first];
     const Index j = places[row.second];
-    if (i != absent && j != absent)
+    if (i != absent && j != absent) {
       heatmap.values(i, j) = heatmap.values(j, i) = std::copysign(std::log10(row.p), direction(row.counts));
+    }
   }
   return svg(heatmap);
 }

@@ -34,13 +34,15 @@ void run_correlate(const Args& args, cli::Context& context) {
     if (edge.q < 0.05) graph.edges.push_back({firsts[edge.first], seconds[edge.second], edge.r < 0});
   }
   context.keep_bytes("graph.dot", dot(graph));
-  if (!graph.edges.empty())
+  if (!graph.edges.empty()) {
     context.figure("graph", "Up to 40 of the strongest edges with q < 0.05. Dashed ones are negative.",
                    [&] { return svg(graph); });
+  }
   context.write_main([&](io::TsvWriter& out) {
     out.row("feature_a", "feature_b", "n", "r", "p", "q");
-    for (const Edge& edge : edges)
+    for (const Edge& edge : edges) {
       out.row(firsts[edge.first], seconds[edge.second], edge.n, edge.r, edge.p, edge.q);
+    }
   });
 }
 

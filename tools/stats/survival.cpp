@@ -26,17 +26,19 @@ std::string draw_curves(const SurvivalCurves& curves, const std::string& time_la
     const std::string& name = curves.names[side];
     auto& curve = figure.curves.emplace_back(report::KaplanMeier::Curve{
         name == "low" || name == "high" ? name : curves.row.feature + " = " + name});
-    for (const auto& step : curves.steps[side])
+    for (const auto& step : curves.steps[side]) {
       curve.steps.push_back({step.time, step.survival, step.low, step.high, step.at_risk, step.censored > 0});
+    }
   }
   return svg(figure);
 }
 
 void report_on(const Survival& result, const Args& args, cli::Context& context) {
   const std::vector<SurvivalRow> top = leading(result.rows, 15);
-  if (!top.empty())
+  if (!top.empty()) {
     context.finding(fmt::format("{}: {}, from {} events in {} patients.", args.title(top[0]),
                                 ratio_text(top[0]), top[0].events, top[0].n));
+  }
   std::size_t number = 0;
   for (const SurvivalCurves& curves : result.curves) {
     context.figure(
@@ -56,9 +58,10 @@ void run_survival(const Args& args, cli::Context& context) {
   const Sheet clinical = io::read_sheet(context.input("--survival"), context.monitor());
   const auto covariates = context.read_sheet_if_given("--covariates");
   Table<double> table = args.matrix.read(context, clinical.samples);
-  if (context.has("--gene-sets"))
+  if (context.has("--gene-sets")) {
     table = score_sets(table, io::read_gene_sets(context.input("--gene-sets"), context.monitor()),
                        context.monitor());
+  }
   const Survival result = survival(table, clinical, covariates.get(), args.options,
                                    context.scheduler().threads(), context.monitor());
 

@@ -20,8 +20,9 @@ void add_predict(cli::Tool& tool) {
     cli::draw_values(context, as_row(predicted), "Predicted response");
     context.write_main([&](io::TsvWriter& out) {
       out.row("cell", "drug", "predicted");
-      for (std::size_t i = 0; i < predicted.size(); ++i)
+      for (std::size_t i = 0; i < predicted.size(); ++i) {
         out.row(pairs.cells[i], pairs.drugs[i], predicted[i]);
+      }
     });
   };
 }

@@ -31,10 +31,12 @@ void add_table_flags(cli::Command& command) {
 }
 
 BinaryTable read_genotypes(const cli::Context& context, const Responses& pairs) {
-  if (context.has("--gene2id") != context.has("--cell2id"))
+  if (context.has("--gene2id") != context.has("--cell2id")) {
     throw UsageError("--gene2id and --cell2id go together");
-  if (!context.has("--cell2id"))
+  }
+  if (!context.has("--cell2id")) {
     return read_labelled(context, "--genotypes", pairs.cells, "--gene2id and --cell2id");
+  }
   return io::read_indexed_bits(context.input("--genotypes"), read_index(context, "--cell2id"),
                                read_index(context, "--gene2id"), context.monitor());
 }

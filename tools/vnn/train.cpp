@@ -36,10 +36,11 @@ void report_on(const Result& result, cli::Context& context) {
                               return report::Graph::Edge{link.term, link.member};
                             })};
   context.keep_bytes("hierarchy.dot", dot(graph));
-  if (network.terms > 1 && network.terms <= most_terms_drawn)
+  if (network.terms > 1 && network.terms <= most_terms_drawn) {
     context.figure("hierarchy",
                    "The surviving terms, from the root. A term with several parents is repeated in grey.",
                    [&] { return svg(graph); });
+  }
 }
 
 void run_training(const Options& options, cli::Context& context) {
@@ -47,8 +48,9 @@ void run_training(const Options& options, cli::Context& context) {
   inputs.genotypes = read_genotypes(context, inputs.responses);
   inputs.fingerprints = read_fingerprints(context, inputs.responses);
   inputs.ontology = io::read_ontology(context.input("--ontology"), context.monitor());
-  if (context.has("--test"))
+  if (context.has("--test")) {
     inputs.test = io::read_responses(context.input("--test"), true, context.monitor());
+  }
   Result result = train(inputs, options, context.scheduler());
 
   report_on(result, context);
@@ -57,13 +59,15 @@ void run_training(const Options& options, cli::Context& context) {
   context.keep("predictions.tsv", [&](io::TsvWriter& out) {
     out.row("cell", "drug", "observed", "predicted");
     const Responses& test = result.test;
-    for (std::size_t i = 0; i < test.cells.size(); ++i)
+    for (std::size_t i = 0; i < test.cells.size(); ++i) {
       out.row(test.cells[i], test.drugs[i], test.values[i], result.predicted[i]);
+    }
   });
   context.write_main([&](io::TsvWriter& out) {
     out.row("model", "pearson", "within_drug_pearson", "terms", "genes");
-    for (const Score& score : result.scores)
+    for (const Score& score : result.scores) {
       out.row(score.model, score.pearson, score.within_drug_pearson, score.terms, score.genes);
+    }
   });
 }
 

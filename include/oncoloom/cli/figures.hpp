@@ -38,8 +38,9 @@ void draw_values(Context& context, const Matrix<T>& values, const std::string& l
     constexpr std::size_t most = 1000003;
     const std::size_t count = std::min(most, values.size());
     report::Histogram histogram{label, count < values.size() ? "Count, in a sample" : "Count"};
-    for (std::size_t i = 0; i < count; ++i)
+    for (std::size_t i = 0; i < count; ++i) {
       histogram.values.push_back(values.flat()[i * values.size() / count]);
+    }
     return svg(histogram);
   });
 }

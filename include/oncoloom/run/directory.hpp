@@ -24,6 +24,7 @@ struct Provenance {
 
   Names arguments;
   std::map<std::string, std::string> execution;  ///< Options that may change, and facts about the machine.
+  Names log;                                     ///< How the inputs were read, and how many samples matched.
   std::map<std::string, Names> dropped;
   std::map<std::string, double> seconds;
 };
@@ -54,7 +55,7 @@ class Directory {
   void publish(const std::map<std::string, const Archive*>& units);
 
   /// Marks the run complete, with what was learnt since it started.
-  void finish(std::map<std::string, Names> dropped, std::map<std::string, double> seconds);
+  void finish(Names log, std::map<std::string, Names> dropped, std::map<std::string, double> seconds);
 
  private:
   void claim();

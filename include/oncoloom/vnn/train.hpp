@@ -39,9 +39,10 @@ struct Options {
   [[nodiscard]] static Options pruning() { return {.rounds = 100}; }
   /// The paper tuned its pruning on each cohort and does not give the values. These suit stomach.
   [[nodiscard]] static Options paper(bool prune) {
-    if (prune)
+    if (prune) {
       return {
           .epochs = 40, .rounds = 300, .max_terms = 99, .l0 = 0.1, .group_lasso = 1.5, .as_published = true};
+    }
     return {.epochs = 300, .lr = 1e-3, .as_published = true};
   }
 };
