@@ -101,12 +101,9 @@ std::vector<Activity::Member> score_set(const Genes& genes, const std::string& s
   double squares = 0;
   for (const Index j : order) {
     const Index gene = members[j];
-    if (!ranked
-             .emplace_back(
-                 Activity::Member{set, genes.names[gene], sums[j], ranked.size() < members.size() / 2})
-             .core) {
-      continue;
-    }
+    const bool core = ranked.size() < members.size() / 2;
+    ranked.push_back({set, genes.names[gene], sums[j], core});
+    if (!core) continue;
     compute::add_scaled(genes.means[gene], genes.values.row(gene), scores);
     squares += genes.means[gene] * genes.means[gene];
   }

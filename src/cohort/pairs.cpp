@@ -79,10 +79,11 @@ std::vector<Cooccurrence> cooccur(const Table<double>& table, std::size_t top, i
       if (!std::isnan(table.values(i, j))) known.set(j, i);
     }
   }
-  const auto carriers = [&](Index j) { return compute::count_ones(altered.row(j)); };
+  Indices carriers(altered.rows());
+  for (std::size_t j = 0; j < carriers.size(); ++j) carriers[j] = compute::count_ones(altered.row(j));
   Indices genes = order_by_name(table.features);
-  std::erase_if(genes, [&](Index j) { return carriers(j) == 0; });
-  std::ranges::stable_sort(genes, std::greater(), carriers);
+  std::erase_if(genes, [&](Index j) { return carriers[j] == 0; });
+  std::ranges::stable_sort(genes, std::greater(), [&](Index j) { return carriers[j]; });
   genes.resize(std::min(genes.size(), top));
   monitor.dropped(fmt::format("features outside the {} most altered", genes.size()),
                   missing_from(table.features, pick(table.features, genes)));

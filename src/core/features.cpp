@@ -24,13 +24,10 @@ std::map<Index, Indices> repeats_of(const Labels& table) {
 
 template <class Values>
 void keep_first_columns(Values& table, Monitor& monitor) {
-  const NameIndex index(table.features);
-  const Indices kept =
-      indices_where(table.features.size(), [&](Index j) { return index.find(table.features[j]) == j; });
-  monitor.dropped(fmt::format("repeats of features of {}", table.source),
-                  pick(table.features, indices_where(table.features.size(), [&](Index j) {
-                         return index.find(table.features[j]) != j;
-                       })));
+  const Indices firsts = NameIndex(table.features).find(table.features);
+  const Indices kept = indices_where(firsts.size(), [&](Index j) { return firsts[j] == j; });
+  const Indices repeats = indices_where(firsts.size(), [&](Index j) { return firsts[j] != j; });
+  monitor.dropped(fmt::format("repeats of features of {}", table.source), pick(table.features, repeats));
   table.values = table.values.select(all_indices(table.samples.size()), kept);
   table.features = pick(table.features, kept);
 }

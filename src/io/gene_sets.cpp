@@ -55,10 +55,11 @@ Names listed_names(const Source& source, Listing listing, Monitor& monitor) {
   }
 
   Records records(source, column == absent ? Records::Layout::headerless : Records::Layout::table, monitor);
+  const Index field = column == absent ? 0 : find_title(records.header(), listing);
   Names names;
   while (records.next()) {
     // In a bare list, a space is part of the name.
-    std::string name = records.text(column == absent ? 0 : find_title(records.header(), listing));
+    std::string name = records.text(field);
     for (std::size_t i = 1;
          column == absent && records.separator() == whitespace && i < records.fields().size(); ++i) {
       name.append(1, ' ').append(records.text(i));

@@ -54,7 +54,6 @@ std::vector<Marker> find_markers(const io::Genotypes& genotypes, const Indices& 
   variants = evenly_spaced(std::move(variants), max_scanned);
 
   std::vector<Marker> markers;
-  std::vector<Word> both(in_use.size());
   for (std::size_t first = 0; first < variants.size(); first += chunk) {
     const io::Carriers read =
         genotypes.read(std::span(variants).subspan(first, std::min(chunk, variants.size() - first)));
@@ -66,8 +65,8 @@ std::vector<Marker> find_markers(const io::Genotypes& genotypes, const Indices& 
         continue;
       }
       const auto is_linked = [&](const Marker& other) {
-        std::ranges::transform(marker.carriers, other.carriers, both.begin(), std::bit_and());
-        const double covariance = compute::count_ones(both) / samples - marker.frequency * other.frequency;
+        const double both = compute::count_shared(marker.carriers, other.carriers) / samples;
+        const double covariance = both - marker.frequency * other.frequency;
         return std::abs(covariance) >= max_correlation * marker.sd() * other.sd();
       };
       if (std::ranges::none_of(std::span(markers).last(std::min(linkage_window, markers.size())),
