@@ -18,9 +18,17 @@ struct Tissue {
 
 /// Whether a label means normal tissue; nothing if it means neither that nor a tumour.
 std::optional<bool> means_normal(const std::string& label) {
-  const std::string text = lower_case(label);
+  const std::string text = keyword(label);
   const auto has = [&](std::string_view word) { return text.find(word) != std::string::npos; };
+  if (has("abnormal")) return std::nullopt;
   if (has("normal") || has("control") || has("healthy") || text == "n") return true;
+  for (const std::string& denial : Names{"non", "not", "no", "adjacentnon"}) {
+    if (text.starts_with(denial + "tumo") || text.starts_with(denial + "cancer")) return true;
+  }
+  if (has("nontumo") || has("noncancer") || has("adjacent") || has("free") || has("peritumo") ||
+      has("paratumo") || has("paracancer")) {
+    return std::nullopt;
+  }
   if (has("tumo") || has("cancer") || has("primary") || has("metasta") || has("recurr") || text == "t") {
     return false;
   }

@@ -98,6 +98,23 @@ TEST_F(Prep, DegIsStrictlyOutsideThePercentilesOfTheNormals) {
   fails(1, "oncoloom-prep deg --expression e.tsv", "cannot tell whether \"n1\" is a tumour");
 }
 
+TEST_F(Prep, DegTakesNoNormalLabelForATumour) {
+  // The normals 0, 40 and 80 give the range 2 to 78; without the last, 70 would be outside it.
+  write("e.tsv", "sample\tg\nn1\t0\nn2\t40\nn3\t80\nt1\t70\n");
+  const auto label_n3 = [&](const std::string& label) {
+    write("s.tsv", "sample\ttype\nn1\tnormal\nn2\tnormal\nn3\t" + label + "\nt1\tPrimary Tumor\n");
+  };
+  const std::string command = "oncoloom-prep deg --expression e.tsv --samples s.tsv --min-normals 2";
+  for (const char* label : {"non-tumor", "Non-cancerous", "adjacent non-tumour", "no tumour"}) {
+    label_n3(label);
+    EXPECT_EQ(ok(command), "sample\tg\nt1\t0\n") << label;
+  }
+  for (const char* label : {"tumor-adjacent", "peritumoral", "tumour free", "abnormal"}) {
+    label_n3(label);
+    fails(1, command, "expected tumour or normal");
+  }
+}
+
 TEST_F(Prep, JoinTurnsMatricesAndFollowsPatientIds) {
   write("e.tsv", "gene\ts2\ts1\ts3\nTP53\t2\t1\t3\n");
   write("samples.txt", "PATIENT_ID\tSAMPLE_ID\tTP53\n007\ts1\tx\n007\ts2\ty\n008\ts3\tz\n");
