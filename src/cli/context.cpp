@@ -88,6 +88,20 @@ struct Context::State {
     }
   }
 
+  /// An earlier release's results stand as they are, since this one might compute others.
+  void repeat_main_table() const {
+    const fs::path table = fs::path(invocation.dir) / command.outputs.front();
+    if (!fs::exists(table)) return;
+    console.note(
+        fmt::format("{} is already done, by an earlier release, and stays as it is", invocation.dir));
+    if (!invocation.shard) {
+      io::Output output(invocation.output);
+      io::ByteReader(io::Source(table)).for_each_chunk([&](std::string_view bytes) { output.write(bytes); });
+      output.commit();
+    }
+    throw run::ShardFinished();
+  }
+
   [[nodiscard]] run::Provenance provenance() const {
     run::Provenance record{.command = invocation.tool + " " + command.name,
                            .options = invocation.options,
@@ -167,6 +181,7 @@ run::Scheduler& Context::scheduler() {
     state.directory =
         std::make_unique<run::Directory>(invocation.dir, state.provenance(), state.command.kept_names());
     execution.directory = state.directory.get();
+    if (invocation.finished_earlier) state.repeat_main_table();
   }
   state.reading_seconds = state.console.seconds();
   state.scheduler = std::make_unique<run::Scheduler>(execution, state.console);

@@ -43,10 +43,4 @@ report::Heatmap clustered(report::Heatmap heatmap) {
   return heatmap;
 }
 
-Indices largest(const std::vector<double>& values, std::size_t most) {
-  Indices order = indices_where(values.size(), [&](Index i) { return !std::isnan(values[i]); });
-  std::ranges::stable_sort(order, std::greater(), [&](Index i) { return values[i]; });
-  return first(order, most);
-}
-
 }  // namespace oncoloom::cli

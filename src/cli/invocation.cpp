@@ -8,6 +8,7 @@
 #include "oncoloom/core/error.hpp"
 #include "oncoloom/core/parallel.hpp"
 #include "oncoloom/io/safetensors.hpp"
+#include "oncoloom/run/directory.hpp"
 
 namespace oncoloom::cli {
 namespace {
@@ -103,6 +104,29 @@ std::string help_text(const CLI::App& app, const Command& command, const std::ve
   return app.help();
 }
 
+/// A run of an earlier format keeps the defaults of its day. Returns whether it has nothing left to do.
+bool adopt_earlier_run(const std::string& dir, const std::vector<Binding>& bindings) {
+  const auto earlier = dir.empty() ? std::nullopt : run::earlier_run(dir);
+  if (!earlier) return false;
+  bool same = true;
+  for (const Binding& binding : bindings) {
+    if (binding.flag->is_input) continue;
+    const bool given = binding.option->count() > 0;
+    const auto stored = earlier->values.find(binding.name());
+    if (stored == earlier->values.end()) {
+      if (given && binding.flag->identifies_run) {
+        throw UsageError(fmt::format("{} holds a run made without {}", dir, binding.name()),
+                         "repeat that command to resume it, or give --dir a new directory");
+      }
+      same = same && !given;
+    } else if (stored->second != binding.flag->get()) {
+      if (!given && !stored->second.empty()) binding.flag->set(stored->second);
+      same = same && !given;
+    }
+  }
+  return same && earlier->complete;
+}
+
 }  // namespace
 
 std::optional<Invocation> parse(const std::string& tool, Command& command, const Names& arguments) {
@@ -144,6 +168,7 @@ std::optional<Invocation> parse(const std::string& tool, Command& command, const
   for (const Binding& binding : all) binding.apply();
   if (paper && command.paper_preset) command.paper_preset();
   for (const Binding& binding : own) binding.apply();
+  invocation.finished_earlier = adopt_earlier_run(invocation.dir, own);
   if (invocation.shard && !command.has_units) throw UsageError("--shard: this command has no units to share");
   if (invocation.shard && invocation.dir.empty()) {
     throw UsageError("--shard needs --dir, where the shards meet");

@@ -19,6 +19,7 @@ struct Invocation {
   std::uint64_t seed = 1;
   bool quiet = false;
   bool verbose = false;
+  bool finished_earlier = false;  ///< `dir` holds all of this run, as an earlier format had it.
   std::string config;
   std::map<std::string, std::string> inputs;     ///< Paths, by flag.
   std::map<std::string, std::string> options;    ///< The values in force that identify the run.

@@ -34,7 +34,7 @@ void execute(const Command& command, const Invocation& invocation, Console& cons
     Context context(command, invocation, console);
     command.run(context);
   } catch (const run::ShardFinished&) {
-    console.detail("this shard writes no tables");
+    console.detail("this call writes no tables");
   }
   console.note(fmt::format("{} finished in {} with {} MB at most (version {}, seed {})", command.name,
                            spell_duration(console.seconds()), peak_megabytes(), io::version(),

@@ -9,6 +9,7 @@
 #include "oncoloom/core/error.hpp"
 #include "oncoloom/core/features.hpp"
 #include "oncoloom/core/join.hpp"
+#include "oncoloom/core/ranking.hpp"
 #include "oncoloom/stats/metrics.hpp"
 #include "oncoloom/stats/ranks.hpp"
 
@@ -71,10 +72,8 @@ void to_counts_per_million(Table<double>& table) {
 void keep_most_variable(Table<double>& table, std::size_t most, Monitor& monitor) {
   const std::vector<double> sd =
       by_feature(table, [](const auto& values) { return std::fmax(0.0, stats::standard_deviation(values)); });
-  Indices order = order_by_name(table.features);
-  std::ranges::stable_sort(order, std::greater(), [&](Index j) { return sd[j]; });
-  order.resize(std::min(order.size(), most));
-  keep_columns(table, order, fmt::format("outside the {} most variable", most), monitor);
+  keep_columns(table, largest(sd, most, order_by_name(table.features)),
+               fmt::format("outside the {} most variable", most), monitor);
 }
 
 void impute(Table<double>& table, Impute how, Monitor& monitor) {

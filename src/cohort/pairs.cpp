@@ -11,6 +11,7 @@
 #include "oncoloom/core/features.hpp"
 #include "oncoloom/core/join.hpp"
 #include "oncoloom/core/parallel.hpp"
+#include "oncoloom/core/ranking.hpp"
 #include "oncoloom/stats/metrics.hpp"
 #include "oncoloom/stats/ranks.hpp"
 
@@ -83,8 +84,7 @@ std::vector<Cooccurrence> cooccur(const Table<double>& table, std::size_t top, i
   for (std::size_t j = 0; j < carriers.size(); ++j) carriers[j] = compute::count_ones(altered.row(j));
   Indices genes = order_by_name(table.features);
   std::erase_if(genes, [&](Index j) { return carriers[j] == 0; });
-  std::ranges::stable_sort(genes, std::greater(), [&](Index j) { return carriers[j]; });
-  genes.resize(std::min(genes.size(), top));
+  genes = largest(carriers, top, genes);
   monitor.dropped(fmt::format("features outside the {} most altered", genes.size()),
                   missing_from(table.features, pick(table.features, genes)));
 

@@ -84,6 +84,18 @@ void unpack(Entries& batch, std::size_t position, Entries& entries) {
 
 }  // namespace
 
+std::optional<EarlierRun> earlier_run(const fs::path& directory) {
+  try {
+    const Json stored = Json::parse(std::ifstream(directory / record_name));
+    if (stored.at("format_version").get<int>() >= io::format_version) return std::nullopt;
+    EarlierRun run{stored.at("options"), stored.at("complete")};
+    run.values.merge(stored.at("execution").get<std::map<std::string, std::string>>());
+    return run;
+  } catch (const Json::exception&) {
+    return std::nullopt;  // there is none, or Directory will say what is wrong with it
+  }
+}
+
 std::string options_json(const std::map<std::string, std::string>& options) { return dump(options, -1); }
 
 Directory::Directory(fs::path path, Provenance provenance, const Names& outputs)

@@ -9,6 +9,10 @@ class Stored : public InScratch {
  protected:
   Stored() { ok("cp -r $SOURCE/tests/fixtures/format-1/. ."); }
 
+  static std::string command_of(const Tsv::Row& run) {
+    return "cd " + run.at("tool") + "; oncoloom-" + run.at("tool") + " " + run.at("arguments") + " --dir run";
+  }
+
   /// Other CPUs round differently, so numbers need only be close.
   static void expect_same(const std::string& actual_text, const std::string& expected_text) {
     const Tsv actual(actual_text);
@@ -24,18 +28,36 @@ class Stored : public InScratch {
   }
 };
 
-TEST_F(Stored, RunDirectoriesResumeWithoutNewWork) {
+TEST_F(Stored, FinishedRunsGiveTheirTablesAgainAndStayAsTheyAre) {
   const Tsv runs(read("runs.tsv"));
   ASSERT_EQ(runs.rows.size(), 5U);
+  // The fixtures hold each main table beside its directory.
+  const Tsv::Row main_tables{{"rinn", "scores.tsv"},
+                             {"vnn", "scores.tsv"},
+                             {"cevae", "effects.tsv"},
+                             {"cae", "panel.tsv"},
+                             {"loa", "modules.tsv"}};
   for (const auto& run : runs.rows) {
-    SCOPED_TRACE(run.at("tool"));
-    const std::string enter = "cd " + run.at("tool") + "; ";
-    const std::string units = ok(enter + "cksum run/units/*");
-    const Outcome resumed =
-        shell(enter + "oncoloom-" + run.at("tool") + " " + run.at("arguments") + " --dir run");
-    EXPECT_THAT(resumed.err, HasSubstr("already done"));
-    expect_same(resumed.out, read(run.at("tool") + "/table.tsv"));
-    EXPECT_EQ(ok(enter + "cksum run/units/*"), units);
+    const std::string& tool = run.at("tool");
+    SCOPED_TRACE(tool);
+    ok("cp " + tool + "/table.tsv " + tool + "/run/" + main_tables.at(tool));
+    const std::string checksums = "find " + tool + "/run -type f | sort | xargs cksum";
+    const std::string before = ok(checksums);
+    EXPECT_EQ(ok(command_of(run)), read(tool + "/table.tsv"));
+    EXPECT_EQ(ok(checksums), before);
+    fails(2, command_of(run) + " --seed 2", "holds a run made with --seed 1");
+  }
+}
+
+TEST_F(Stored, UnfinishedRunsAreCompletedAndLoseNoUnit) {
+  for (const auto& run : Tsv(read("runs.tsv")).rows) {
+    const std::string& tool = run.at("tool");
+    SCOPED_TRACE(tool);
+    const std::string units = ok("cksum " + tool + "/run/units/*");
+    const Outcome resumed = shell(command_of(run));
+    EXPECT_EQ(resumed.status, 0) << resumed.err;
+    EXPECT_THAT(missing_from(Tsv(read(tool + "/table.tsv")).header, Tsv(resumed.out).header), IsEmpty());
+    EXPECT_THAT(ok("cksum " + tool + "/run/units/*"), HasSubstr(units));
   }
 }
 

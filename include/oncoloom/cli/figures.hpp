@@ -1,6 +1,7 @@
 #pragma once
 
 #include "oncoloom/cli/context.hpp"
+#include "oncoloom/core/ranking.hpp"
 #include "oncoloom/nn/training.hpp"
 #include "oncoloom/report/figures.hpp"
 
@@ -13,8 +14,7 @@ void keep_history(Context& context, const nn::History& history, const std::strin
 /// `heatmap` with its rows clustered by Ward's method. Missing values count as zero.
 [[nodiscard]] report::Heatmap clustered(report::Heatmap heatmap);
 
-/// The positions of the `most` largest values, largest first, without NaN.
-[[nodiscard]] Indices largest(const std::vector<double>& values, std::size_t most);
+using oncoloom::largest;
 
 /// One field of each of `rows`.
 template <class Row, class Field>

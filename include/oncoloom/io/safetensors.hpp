@@ -11,7 +11,7 @@
 namespace oncoloom::io {
 
 /// The newest layout of a model or run directory that this release reads, and the one it writes.
-inline constexpr int format_version = 1;
+inline constexpr int format_version = 2;
 
 /// The release of this library, as "major.minor.patch".
 [[nodiscard]] std::string_view version();

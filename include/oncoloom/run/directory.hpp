@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -66,6 +67,14 @@ class Directory {
   bool created_ = false;
   bool claimed_ = false;
 };
+
+/// What run.json says of a run that was made in an earlier format, whose defaults may since have changed.
+struct EarlierRun {
+  std::map<std::string, std::string> values;  ///< Of every flag that there then was.
+  bool complete = false;
+};
+/// Nothing unless `directory` holds such a run.
+[[nodiscard]] std::optional<EarlierRun> earlier_run(const std::filesystem::path& directory);
 
 /// A JSON object of the options, as model files carry them.
 [[nodiscard]] std::string options_json(const std::map<std::string, std::string>& options);
