@@ -61,18 +61,30 @@ void parallel_for(std::size_t count, int threads, const std::function<void(std::
   std::mutex mutex;
   std::size_t failed = count;
   std::exception_ptr failure;
-#pragma omp parallel num_threads(static_cast<int>(std::min<std::size_t>(threads, count)))
-  for (std::size_t i = next++; i < count; i = next++) {
-    try {
-      work(i);
-    } catch (...) {
-      next = count;
-      const std::scoped_lock lock(mutex);
-      if (i < failed) {
-        failed = i;
-        failure = std::current_exception();
+  const auto take_turns = [&] {
+    for (std::size_t i = next++; i < count; i = next++) {
+      try {
+        work(i);
+      } catch (...) {
+        next = count;
+        const std::scoped_lock lock(mutex);
+        if (i < failed) {
+          failed = i;
+          failure = std::current_exception();
+        }
       }
     }
+  };
+  if (omp_in_parallel() != 0) {
+    for (std::size_t helper = 1; helper < std::min<std::size_t>(threads, count); ++helper) {
+#pragma omp task shared(take_turns)
+      take_turns();
+    }
+    take_turns();
+#pragma omp taskwait
+  } else {
+#pragma omp parallel num_threads(threads)
+    take_turns();
   }
   if (failure) std::rethrow_exception(failure);
 }

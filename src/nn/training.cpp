@@ -4,15 +4,13 @@
 
 #include <cmath>
 
-#include "oncoloom/core/error.hpp"
-
 namespace oncoloom::nn {
 namespace {
 
 double checked(double loss, std::size_t epoch) {
   if (!std::isfinite(loss)) {
-    throw Error(fmt::format("training diverged: the loss is not finite in epoch {}", epoch),
-                "try a smaller --lr");
+    throw Diverged(fmt::format("training diverged: the loss is not finite in epoch {}", epoch),
+                   "try a smaller --lr");
   }
   return loss;
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 #include <numeric>
+#include <utility>
 
 #include "oncoloom/core/matrix.hpp"
 #include "stats/ties.hpp"
@@ -52,6 +53,7 @@ Ranking rank_scores(std::span<Scored> items) {
   std::ranges::sort(items, std::greater(), &Scored::score);
   double positives = 0;
   double negatives = 0;
+  double precision = 1;
   Ranking sums;
   for_each_tie(items, &Scored::score, [&](std::size_t first, std::size_t last) {
     const auto tied_positives =
@@ -60,10 +62,12 @@ Ranking rank_scores(std::span<Scored> items) {
     sums.auroc += tied_negatives * (positives + tied_positives / 2);
     positives += tied_positives;
     negatives += tied_negatives;
-    sums.aupr += tied_positives * positives / (positives + negatives);
+    const double before = std::exchange(precision, positives / (positives + negatives));
+    sums.aupr += tied_positives * precision;
+    sums.trapezoid_aupr += tied_positives * (before + precision) / 2;
   });
-  if (positives == 0 || negatives == 0) return {not_available, not_available};
-  return {sums.auroc / (positives * negatives), sums.aupr / positives};
+  if (positives == 0 || negatives == 0) return {not_available, not_available, not_available};
+  return {sums.auroc / (positives * negatives), sums.aupr / positives, sums.trapezoid_aupr / positives};
 }
 
 }  // namespace oncoloom::stats

@@ -1,4 +1,5 @@
 #include <atomic>
+#include <latch>
 #include <set>
 
 #include "oncoloom/core/covariates.hpp"
@@ -120,6 +121,19 @@ TEST(Parallel, DoesEachIndexOnceAndRethrowsTheFirstFailure) {
     if (i >= 5) throw Error("unit " + std::to_string(i));
   };
   EXPECT_THAT(error_of([&] { parallel_for(100, 3, failing); }), HasSubstr("unit 5 "));
+}
+
+TEST(Parallel, LendsIdleThreadsToAnInnerCall) {
+  std::latch both(2);  // which one thread alone would never pass
+  std::atomic<std::size_t> passed = 0;
+  parallel_for(2, 2, [&](std::size_t outer) {
+    if (outer == 1) return;
+    parallel_for(2, 2, [&](std::size_t) {
+      both.arrive_and_wait();
+      ++passed;
+    });
+  });
+  EXPECT_EQ(passed, 2U);
 }
 
 }  // namespace

@@ -103,5 +103,11 @@ TEST_F(AgainstR, RankingScores) {
   }
 }
 
+TEST(Ranking, TrapezoidAreaIsScikitLearns) {
+  // auc() of precision_recall_curve([1, 0, 1, 1, 0, 0], [1, 1, 1, 0, 0, 0])
+  std::vector<stats::Scored> votes{{1, true}, {1, false}, {1, true}, {0, true}, {0, false}, {0, false}};
+  EXPECT_NEAR(stats::rank_scores(votes).trapezoid_aupr, 0.75, 1e-12);
+}
+
 }  // namespace
 }  // namespace oncoloom::test

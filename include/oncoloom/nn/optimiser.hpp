@@ -32,6 +32,8 @@ class Adam : public Optimiser {
  public:
   Adam(const Parameters& parameters, AdamOptions options);
 
+  /// Applies from the next step on.
+  void set_rate(double rate) { options_.rate = rate; }
   void begin_step() override;
   void update_rows(const Parameter& parameter, compute::View gradient, std::size_t first_row) override;
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "oncoloom/core/archive.hpp"
+#include "oncoloom/core/error.hpp"
 #include "oncoloom/core/monitor.hpp"
 #include "oncoloom/nn/optimiser.hpp"
 
@@ -45,7 +46,13 @@ struct History {
   [[nodiscard]] static History load(const Archive& archive);
 };
 
-/// Runs minibatch training over `rows`. Throws Error, naming the epoch, when a loss is not finite.
+/// A loss is not finite.
+class Diverged : public Error {
+ public:
+  using Error::Error;
+};
+
+/// Runs minibatch training over `rows`. Throws Diverged, naming the epoch.
 History train(const Trainee& trainee, Optimiser& optimiser, const Schedule& schedule, Indices rows,
               Random& random, Monitor& monitor);
 

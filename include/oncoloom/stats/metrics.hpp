@@ -21,10 +21,12 @@ struct Scored {
 
 struct Ranking {
   double auroc = 0;  ///< A tie counts one half.
-  double aupr = 0;   ///< Average precision, with tied scores entering together; not the trapezoid.
+  double aupr = 0;   ///< Average precision, with tied scores entering together.
+  double trapezoid_aupr =
+      0;  ///< With straight lines between the points, which flatters a score with many ties.
 };
 
-/// Both are NaN unless both classes occur. Reorders `items`.
+/// All are NaN unless both classes occur. Reorders `items`.
 [[nodiscard]] Ranking rank_scores(std::span<Scored> items);
 
 }  // namespace oncoloom::stats
