@@ -10,33 +10,13 @@
 #define HWY_TARGET_INCLUDE "compute/host.cpp"
 #include <hwy/foreach_target.h>
 
-#include "compute/simd-inl.hpp"
+#include "compute/exact-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace oncoloom::compute::HWY_NAMESPACE {
 
 using Doubles = hn::CappedTag<double, 8>;
 constexpr Doubles dd;
-
-/// Calls body(tag, i) with whole vectors and then with single lanes, as ordinary memory has no slack.
-template <class D, class Body>
-HWY_INLINE void sweep_exactly(D d, std::size_t count, const Body& body) {
-  std::size_t i = 0;
-  for (; i + hn::Lanes(d) <= count; i += hn::Lanes(d)) body(d, i);
-  for (; i < count; ++i) body(hn::CappedTag<hn::TFromD<D>, 1>(), i);
-}
-
-HWY_INLINE Index shared_ones(const Word* a, const Word* b, std::size_t count) {
-  const hn::CappedTag<Word, 8> dw;
-  auto sum = hn::Zero(dw);
-  std::size_t i = 0;
-  for (; i + hn::Lanes(dw) <= count; i += hn::Lanes(dw)) {
-    sum = hn::Add(sum, hn::PopulationCount(hn::And(hn::LoadU(dw, a + i), hn::LoadU(dw, b + i))));
-  }
-  Word ones = sum_lanes(dw, sum);
-  for (; i < count; ++i) ones += hwy::PopCount(a[i] & b[i]);
-  return static_cast<Index>(ones);
-}
 
 Index count_both(std::span<const Word> a, std::span<const Word> b) {
   return shared_ones(a.data(), b.data(), a.size());

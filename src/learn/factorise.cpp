@@ -1,10 +1,12 @@
 #include "oncoloom/learn/factorise.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 
 #include "oncoloom/compute/host.hpp"
+#include "oncoloom/compute/rank_two.hpp"
 #include "oncoloom/learn/spectral.hpp"
 
 namespace oncoloom::learn {
@@ -73,7 +75,7 @@ class Collapsed {
 /// Boutsidis and Gallopoulos's start: the larger one-signed part of each singular pair, with its zeros
 /// raised to the matrix's mean.
 void start_nndsvda(const Collapsed& matrix, Vectors& w, Vectors& h) {
-  h = matrix.leading([&](const Vectors& x) { return matrix.times(matrix.times(x)); }, 1e-9);
+  h = matrix.leading([&](const Vectors& x) { return matrix.times(matrix.times(x)); }, 1e-7);
   w = matrix.times(h);
   Vectors ones(1, matrix.size());
   std::ranges::fill(ones.flat(), 1);
@@ -99,19 +101,62 @@ void start_nndsvda(const Collapsed& matrix, Vectors& w, Vectors& h) {
   }
 }
 
-/// One sweep over `free` with `fixed` held; returns the size of the projected gradient that it met.
-double descend(const Collapsed& matrix, const Vectors& fixed, Vectors& free) {
-  const Vectors products = matrix.times(fixed);
-  const double cross = matrix.dot(fixed.row(0), fixed.row(1));
-  double violation = 0;
-  for (std::size_t k = 0; k < rank; ++k) {
-    const double curvature = matrix.dot(fixed.row(k), fixed.row(k));
-    for (std::size_t i = 0; i < matrix.size(); ++i) {
-      const double gradient = curvature * free(k, i) + cross * free(1 - k, i) - products(k, i);
-      violation += matrix.count(i) * std::abs(free(k, i) == 0 ? std::min(0.0, gradient) : gradient);
-      if (curvature > 0) free(k, i) = std::max(0.0, free(k, i) - gradient / curvature);
+/// Coordinate descent on one factor, with the other held.
+class Descent {
+ public:
+  Descent(const Collapsed& matrix, const Vectors& fixed, Vectors& free)
+      : matrix_(matrix), free_(free), cross_(matrix.dot(fixed.row(0), fixed.row(1))) {
+    for (std::size_t k = 0; k < rank; ++k) {
+      curvature_[k] = matrix.dot(fixed.row(k), fixed.row(k));
+      step_[k] = curvature_[k] > 0 ? 1 / curvature_[k] : 0;
     }
   }
+
+  /// Updates both values of entry i, given the matrix's products with the fixed factor there.
+  /// Returns the size of the projected gradient that it met.
+  double update(std::size_t i, std::array<double, rank> products) {
+    double violation = 0;
+    for (std::size_t k = 0; k < rank; ++k) {
+      const double gradient = curvature_[k] * free_(k, i) + cross_ * free_(1 - k, i) - products[k];
+      violation += std::abs(free_(k, i) == 0 ? std::min(0.0, gradient) : gradient);
+      free_(k, i) = std::max(0.0, free_(k, i) - gradient * step_[k]);
+    }
+    return matrix_.count(i) * violation;
+  }
+
+ private:
+  const Collapsed& matrix_;
+  Vectors& free_;
+  double cross_;
+  std::array<double, rank> curvature_{};
+  std::array<double, rank> step_{};
+};
+
+/// One sweep over W and then H. An entry of W needs only its own row of the matrix, which then gives its
+/// share of the product that H needs, so the matrix is read once.
+double descend(const Collapsed& matrix, const Matrix<float>& values, Vectors& w, Vectors& h) {
+  Matrix<float> weighted(rank, matrix.size());
+  for (std::size_t k = 0; k < rank; ++k) {
+    for (std::size_t i = 0; i < matrix.size(); ++i)
+      weighted(k, i) = static_cast<float>(matrix.count(i) * h(k, i));
+  }
+  Matrix<float> products(rank, matrix.size());
+  double violation = 0;
+  Descent of_w(matrix, h, w);
+  for (std::size_t first = 0; first < matrix.size(); first += compute::rank_two_rows) {
+    compute::BlockPairs dots;
+    compute::BlockPairs weights = {};
+    compute::dot_pairs({values, first}, weighted, dots);
+    for (std::size_t i = first; i < std::min(matrix.size(), first + compute::rank_two_rows); ++i) {
+      violation += of_w.update(i, {dots[0][i - first], dots[1][i - first]});
+      for (std::size_t k = 0; k < rank; ++k)
+        weights[k][i - first] = static_cast<float>(matrix.count(i) * w(k, i));
+    }
+    compute::add_pairs({values, first}, weights, products);
+  }
+  Descent of_h(matrix, w, h);
+  for (std::size_t i = 0; i < matrix.size(); ++i)
+    violation += of_h.update(i, {products(0, i), products(1, i)});
   return violation;
 }
 
@@ -132,8 +177,7 @@ Matrix<double> nmf_scores(const Matrix<float>& symmetric, std::span<const double
   start_nndsvda(matrix, w, h);
   double first_violation = 0;
   for (int iteration = 0; iteration < max_iterations; ++iteration) {
-    double violation = descend(matrix, h, w);
-    violation += descend(matrix, w, h);
+    const double violation = descend(matrix, symmetric, w, h);
     if (iteration == 0) first_violation = violation;
     if (violation <= tolerance * first_violation) break;
   }

@@ -88,7 +88,7 @@ std::string svg(const Boxes& figure) {
 }
 
 std::string svg(const Forest& figure) {
-  const double no_effect = figure.ratios ? 1 : 0;
+  const double no_effect = figure.reference.value_or(figure.ratios ? 1 : 0);
   Names names;
   Names notes;
   std::vector<double> range{no_effect};

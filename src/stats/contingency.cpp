@@ -1,6 +1,7 @@
 #include "oncoloom/stats/contingency.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <numeric>
@@ -11,52 +12,89 @@
 namespace oncoloom::stats {
 namespace {
 
+constexpr double smallest = std::numeric_limits<double>::min();
+
 /// The probabilities of first, first + 1, ...
 struct Distribution {
   std::size_t first = 0;
-  std::vector<double> mass{1};
+  std::vector<double> mass;
+
+  /// Drops the ends that are less likely than `negligible`.
+  void trim(double negligible) {
+    const auto matters = [&](double value) { return value >= negligible; };
+    mass.erase(std::find_if(mass.rbegin(), mass.rend(), matters).base(), mass.end());
+    const auto start = std::ranges::find_if(mass, matters);
+    first += start - mass.begin();
+    mass.erase(mass.begin(), start);
+  }
 };
 
-/// The hypergeometric distribution of a, by ratios outwards from its mode until they underflow.
-Distribution exposed_cases(const TwoByTwo& table) {
+/// The hypergeometric distribution of a, by ratios outwards from its mode until they are `negligible`.
+Distribution exposed_cases(const TwoByTwo& table, double negligible) {
   const double cases = table.a + table.b;
   const double controls = table.c + table.d;
   const double exposed = table.a + table.c;
-  const auto ratio_above = [&](double x) {
-    return (cases - x) * (exposed - x) / ((x + 1) * (controls - exposed + x + 1));
-  };
-  const auto lowest = static_cast<std::size_t>(std::max(0.0, exposed - controls));
-  const auto highest = static_cast<std::size_t>(std::min(cases, exposed));
-  const auto mode = static_cast<std::size_t>((exposed + 1) * (cases + 1) / (cases + controls + 2));
-  constexpr double smallest = std::numeric_limits<double>::min();
+  // P(x + 1) / P(x) is rise(x) / fall(x).
+  const auto rise = [&](double x) { return (cases - x) * (exposed - x); };
+  const auto fall = [&](double x) { return (x + 1) * (controls - exposed + x + 1); };
+  const double lowest = std::max(0.0, exposed - controls);
+  const double highest = std::min(cases, exposed);
+  const double mode = std::floor((exposed + 1) * (cases + 1) / (cases + controls + 2));
 
-  Distribution result{mode};
-  std::vector<double>& mass = result.mass;
-  for (; result.first > lowest && mass.back() > smallest; --result.first) {
-    mass.push_back(mass.back() / ratio_above(static_cast<double>(result.first - 1)));
-  }
+  std::vector<double> mass;
+  mass.reserve(static_cast<std::size_t>(std::min(highest - lowest + 1, 16 + 18 * std::sqrt(mode + 1))));
+  mass.push_back(1);
+  double x = mode;
+  for (double last = 1; x > lowest && last > negligible; --x)
+    mass.push_back(last *= fall(x - 1) / rise(x - 1));
+  const auto first = static_cast<std::size_t>(x);
   std::ranges::reverse(mass);
-  for (std::size_t x = mode; x < highest && mass.back() > smallest; ++x) {
-    mass.push_back(mass.back() * ratio_above(static_cast<double>(x)));
-  }
+  x = mode;
+  for (double last = 1; x < highest && last > negligible; ++x) mass.push_back(last *= rise(x) / fall(x));
   const double scale = 1 / std::reduce(mass.begin(), mass.end());
   for (double& value : mass) value *= scale;
-  return result;
+  return {first, std::move(mass)};
 }
 
-/// The distribution of the sum, from `least` upwards.
-Distribution convolve(const Distribution& x, const Distribution& y, std::size_t least) {
-  const std::size_t first = x.first + y.first;
-  const std::size_t size = x.mass.size() + y.mass.size() - 1;
-  const std::size_t skipped = std::min(size - 1, least - std::min(least, first));
-  Distribution sum{first + skipped, std::vector<double>(size - skipped)};
-  for (std::size_t j = 0; j < y.mass.size(); ++j) {
-    const double factor = y.mass[j];
-    for (std::size_t i = skipped - std::min(skipped, j); i < x.mass.size(); ++i) {
-      sum.mass[i + j - skipped] += factor * x.mass[i];
+Distribution convolve(Distribution x, Distribution y) {
+  constexpr std::size_t block = 4;  // terms of y that share a pass over the sums
+  const std::size_t length = x.mass.size() + block - 1;
+  x.mass.insert(x.mass.begin(), block - 1, 0);
+  x.mass.resize(length + block - 1);
+  y.mass.resize((y.mass.size() + block - 1) / block * block);
+  Distribution sum{x.first + y.first, std::vector<double>(length + y.mass.size())};
+  for (std::size_t j = 0; j < y.mass.size(); j += block) {
+    const std::array<double, block> by{y.mass[j], y.mass[j + 1], y.mass[j + 2], y.mass[j + 3]};
+    const double* in = x.mass.data();
+    double* out = &sum.mass[j];
+    for (std::size_t i = 0; i < length; ++i) {
+      out[i] += (by[0] * in[i + 3] + by[1] * in[i + 2]) + (by[2] * in[i + 1] + by[3] * in[i]);
     }
   }
   return sum;
+}
+
+/// The distribution of the exposed cases in all. Halving keeps the convolutions' sides short.
+Distribution total_exposed_cases(std::span<const TwoByTwo> strata, double negligible) {
+  if (strata.empty()) return {0, {1}};
+  if (strata.size() == 1) return exposed_cases(strata[0], negligible);
+  Distribution sum = convolve(total_exposed_cases(strata.first(strata.size() / 2), negligible),
+                              total_exposed_cases(strata.subspan(strata.size() / 2), negligible));
+  sum.trim(negligible);
+  return sum;
+}
+
+/// P(total >= observed), short of the truth by a few times `negligible` for each stratum.
+double upper_tail(std::span<const TwoByTwo> strata, std::size_t observed, double negligible) {
+  const Distribution x = total_exposed_cases(strata.first(strata.size() / 2), negligible);
+  Distribution y = total_exposed_cases(strata.subspan(strata.size() / 2), negligible);
+  std::partial_sum(y.mass.rbegin(), y.mass.rend(), y.mass.rbegin());
+  double tail = 0;
+  for (std::size_t i = 0; i < x.mass.size(); ++i) {
+    const std::size_t needed = observed - std::min(observed, x.first + i + y.first);
+    if (needed < y.mass.size()) tail += x.mass[i] * y.mass[needed];
+  }
+  return tail;
 }
 
 bool is_informative(const TwoByTwo& t) {
@@ -90,28 +128,23 @@ OddsRatio mantel_haenszel(std::span<const TwoByTwo> strata, double added) {
 }  // namespace
 
 double exact_upper_tail(std::span<const TwoByTwo> strata) {
-  std::vector<Distribution> parts;
+  std::vector<TwoByTwo> informative;  // the others' counts are fixed by their margins
+  informative.reserve(strata.size());
+  std::ranges::copy_if(strata, std::back_inserter(informative), is_informative);
   std::size_t observed = 0;
-  std::size_t most_to_come = 0;
-  for (const TwoByTwo& table : strata) {
-    if (!is_informative(table)) continue;  // its count is fixed by its margins
-    observed += table.a;
-    parts.push_back(exposed_cases(table));
-    most_to_come += parts.back().first + parts.back().mass.size() - 1;
-  }
+  for (const TwoByTwo& table : informative) observed += table.a;
   if (observed == 0) return 1;
-  if (observed > most_to_come) return 0;
-  Distribution total;
-  for (const Distribution& part : parts) {
-    // Sums that the remaining strata cannot lift to the observed count are left out.
-    most_to_come -= part.first + part.mass.size() - 1;
-    total = convolve(total, part, observed - std::min(observed, most_to_come));
-  }
-  return std::min(1.0, std::reduce(total.mass.begin(), total.mass.end()));
+  // Most tails are large, and need only the middle of each distribution. A result is a lower bound, so it
+  // tells how far out a second attempt must go.
+  constexpr double precision = 1e-13;
+  constexpr double usual = 1e-3;
+  double tail = upper_tail(informative, observed, usual * precision);
+  if (tail < usual) tail = upper_tail(informative, observed, std::max(smallest, tail * precision));
+  return tail > 1 - precision ? 1 : tail;
 }
 
 double fisher_two_sided(const TwoByTwo& table) {
-  const Distribution all = exposed_cases(table);
+  const Distribution all = exposed_cases(table, smallest);
   if (table.a < all.first || table.a >= all.first + all.mass.size()) return 0;
   const double observed = all.mass[table.a - all.first] * (1 + 1e-7);  // R's allowance for rounding
   double sum = 0;

@@ -63,6 +63,7 @@ struct Forest {
   std::string label;
   bool ratios = false;
   std::vector<Row> rows;
+  std::optional<double> reference;  ///< Where the line goes instead.
 };
 
 struct Heatmap {
