@@ -3,13 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
-#include <numeric>
 
 #include "oncoloom/compute/host.hpp"
+#include "oncoloom/compute/linear.hpp"
 #include "oncoloom/core/error.hpp"
 #include "oncoloom/core/features.hpp"
 #include "oncoloom/core/parallel.hpp"
+#include "oncoloom/core/ranking.hpp"
 #include "oncoloom/stats/inference.hpp"
 #include "oncoloom/stats/metrics.hpp"
 
@@ -24,6 +26,7 @@ struct Genes {
   Names names;
   Matrix<double> values;  ///< Genes x samples, on the scale of the score.
   std::vector<double> means;
+  compute::Tensor units;  ///< The values centred and of length one.
 };
 
 bool is_logged(const Table<double>& expression, Scale scale, Monitor& monitor) {
@@ -70,20 +73,36 @@ Genes usable_genes(const Table<double>& expression, const Indices& rows, const S
   monitor.dropped("genes with missing values", incomplete);
   monitor.dropped(fmt::format("genes with a mean expression below {}", options.min_expression), faint);
   genes.values = values.select_rows(kept);
+  genes.units = compute::Tensor(kept.size(), rows.size());
+  for (std::size_t g = 0; g < kept.size(); ++g) {
+    compute::upload(as_row(stats::unit_vector(genes.values.row(g))).cast<float>().flat(), genes.units.row_range(g, 1));
+  }
   return genes;
 }
 
+/// The lower triangle of the members' correlations.
+Matrix<float> correlate(compute::View units, const Indices& members) {
+  constexpr std::size_t strip = 96;
+  const compute::Tensor own(members.size(), units.cols);
+  const compute::Tensor product(members.size(), members.size());
+  compute::gather_rows(units, compute::IndexBuffer(members), own);
+  for (std::size_t first = 0; first < members.size(); first += strip) {
+    const std::size_t count = std::min(strip, members.size() - first);
+    compute::multiply(own.row_range(first, count), compute::transposed(own.top(first + count)),
+                      product.row_range(first, count).left(first + count));
+  }
+  return compute::download(product);
+}
+
 std::vector<double> connectivity(const Genes& genes, const Indices& members) {
-  std::vector<std::vector<double>> units;
-  for (const Index gene : members) units.push_back(stats::unit_vector(genes.values.row(gene)));
+  const Matrix<float> correlations = correlate(genes.units, members);
   const auto freedom = static_cast<double>(genes.values.cols() - 2);
   const double t = stats::t_critical(correlation_alpha, freedom);
   const double cutoff = t / std::sqrt(freedom + t * t);
   std::vector<double> sums(members.size());
   for (std::size_t j = 0; j < members.size(); ++j) {
     for (std::size_t k = 0; k < j; ++k) {
-      const double r =
-          std::abs(std::transform_reduce(units[j].begin(), units[j].end(), units[k].begin(), 0.0));
+      const double r = std::abs(correlations(j, k));
       if (std::isnan(r) || r <= cutoff) continue;
       sums[j] += r;
       sums[k] += r;
@@ -95,11 +114,9 @@ std::vector<double> connectivity(const Genes& genes, const Indices& members) {
 std::vector<Activity::Member> score_set(const Genes& genes, const std::string& set, const Indices& members,
                                         std::span<double> scores) {
   const std::vector<double> sums = connectivity(genes, members);
-  Indices order = all_indices(members.size());
-  std::ranges::stable_sort(order, std::greater(), [&](Index j) { return sums[j]; });
   std::vector<Activity::Member> ranked;
   double squares = 0;
-  for (const Index j : order) {
+  for (const Index j : largest(sums, sums.size())) {
     const Index gene = members[j];
     const bool core = ranked.size() < members.size() / 2;
     ranked.push_back({set, genes.names[gene], sums[j], core});
@@ -127,10 +144,17 @@ Activity activity(const Table<double>& expression, const std::vector<GeneSet>& s
   Names& names = result.scores.features;
   std::vector<Indices> members;
   Names too_small;
-  for (std::size_t s = 0; s < matched.names.size(); ++s) {
+  const NameIndex matched_sets(matched.names);
+  for (const GeneSet& set : sets) {
+    Activity::Coverage& coverage = result.coverage.emplace_back(Activity::Coverage{set.name, set.genes.size()});
+    const Index s = matched_sets.find(set.name);
+    if (s == absent) continue;
     Indices found = index.find(pick(expression.features, matched.positions[s]));
     std::erase(found, absent);
-    (found.size() < 2 ? too_small : names).push_back(matched.names[s]);
+    coverage.matched = matched.positions[s].size();
+    coverage.usable = found.size();
+    coverage.core = found.size() / 2;
+    (found.size() < 2 ? too_small : names).push_back(set.name);
     if (found.size() >= 2) members.push_back(std::move(found));
   }
   if (names.empty()) {
@@ -141,8 +165,11 @@ Activity activity(const Table<double>& expression, const std::vector<GeneSet>& s
 
   Matrix<double> scores(names.size(), rows.size());
   std::vector<std::vector<Activity::Member>> ranked(names.size());
-  parallel_for(names.size(), threads,
-               [&](std::size_t s) { ranked[s] = score_set(genes, names[s], members[s], scores.row(s)); });
+  std::atomic<std::size_t> done = 0;
+  parallel_for(names.size(), threads, [&](std::size_t s) {
+    ranked[s] = score_set(genes, names[s], members[s], scores.row(s));
+    monitor.progress("scoring", static_cast<double>(++done) / static_cast<double>(names.size()));
+  });
   for (const auto& of_set : ranked) result.members.insert(result.members.end(), of_set.begin(), of_set.end());
   result.scores.values = scores.transposed();
   return result;

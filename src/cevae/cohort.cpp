@@ -6,22 +6,32 @@
 #include <cmath>
 #include <map>
 
-#include "oncoloom/compute/host.hpp"
 #include "oncoloom/core/covariates.hpp"
 #include "oncoloom/core/error.hpp"
+#include "oncoloom/core/features.hpp"
 #include "oncoloom/core/join.hpp"
+#include "oncoloom/core/ranking.hpp"
 #include "oncoloom/stats/metrics.hpp"
 
 namespace oncoloom::cevae {
 namespace {
 
-constexpr std::size_t max_proxies = 200;
+constexpr std::size_t max_gene_proxies = 200;
+constexpr double min_proxy_rate = 0.01;
+/// The models cost the cube of their width.
+constexpr std::size_t max_columns = 1000;
 constexpr std::size_t min_samples = 20;
 
+using Columns = std::vector<std::vector<double>>;
+
 Indices named_columns(const Labels& table, const Names& names) {
-  Indices columns;
-  for (const auto& name : distinct(names)) columns.push_back(table.column(name));
-  return columns;
+  Names found;
+  for (const auto& name : names) found.push_back(table.features[table.column(name)]);
+  return NameIndex(table.features).find(distinct(found));
+}
+
+bool is_constant(const std::vector<double>& values) {
+  return std::ranges::adjacent_find(values, std::not_equal_to()) == values.end();
 }
 
 /// The outcomes that can be analysed, grouped by the joined samples that have them.
@@ -34,8 +44,7 @@ std::map<Indices, Indices> group_outcomes(const Table<double>& outcomes, const J
     const std::vector<double> values = pick(outcomes.values.column(col), join.rows[1]);
     const Indices present = indices_where(values.size(), [&](Index i) { return !std::isnan(values[i]); });
     const std::string& name = outcomes.features[col];
-    if (present.size() < min_samples ||
-        std::ranges::all_of(present, [&](Index i) { return values[i] == values[present[0]]; })) {
+    if (present.size() < min_samples || is_constant(pick(values, present))) {
       unusable.push_back(name);
       continue;
     }
@@ -51,46 +60,102 @@ std::map<Indices, Indices> group_outcomes(const Table<double>& outcomes, const J
   return groups;
 }
 
+/// Makes a column of two values 0/1 and standardises any other. Constants are left out: they adjust for
+/// nothing, and a Gaussian fitted to one has no floor to its loss.
+void add_column(std::vector<double> values, Columns& columns) {
+  if (is_constant(values)) return;
+  const auto range = std::ranges::minmax(values);
+  const bool two_values = std::ranges::all_of(values, [&](double x) { return x == range.min || x == range.max; });
+  const double origin = two_values ? range.min : stats::mean(values);
+  const double unit = two_values ? range.max - range.min : stats::standard_deviation(values);
+  for (double& value : values) value = (value - origin) / unit;
+  columns.push_back(std::move(values));
+}
+
+Columns encode(const Sheet& sheet, const Indices& rows, std::size_t most) {
+  const Covariates encoding(sheet, rows, rows);
+  if (encoding.width() > most) {
+    throw InputError(fmt::format("{}: {} columns to adjust for, counting each category, but {} samples allow {}",
+                                 sheet.source, encoding.width(), rows.size(), most),
+                     "keep fewer, or their principal components");
+  }
+  const Matrix<double> encoded = encoding.encode(sheet, rows);
+  Columns columns;
+  for (std::size_t j = 0; j < encoded.cols(); ++j) add_column(encoded.column(j), columns);
+  return columns;
+}
+
+Matrix<double> as_matrix(const Columns& columns, std::size_t rows) {
+  Matrix<double> matrix(columns.size(), rows);
+  for (std::size_t j = 0; j < columns.size(); ++j) std::ranges::copy(columns[j], matrix.row(j).begin());
+  return matrix.transposed();
+}
+
+/// Appends the 0/1 columns to `bits`, and returns the others.
+Columns move_bits(const Columns& columns, BitMatrix& bits) {
+  Columns binary;
+  Columns reals;
+  for (const auto& column : columns) (is_binary<double>(column) ? binary : reals).push_back(column);
+  if (binary.empty()) return reals;
+  const std::size_t first = bits.cols();
+  Indices widened = all_indices(first);
+  widened.resize(first + binary.size(), absent);
+  bits = bits.select(all_indices(bits.rows()), widened);
+  for (std::size_t j = 0; j < binary.size(); ++j) {
+    for (std::size_t i = 0; i < bits.rows(); ++i) {
+      if (binary[j][i] != 0) bits.set(i, first + j);
+    }
+  }
+  return reals;
+}
+
 }  // namespace
 
-std::vector<Cohort> Cohort::assemble(const BinaryTable& mutations, const Table<double>& outcomes,
-                                     const Sheet* covariates, const Options& options, Monitor& monitor) {
+std::vector<Cohort> Cohort::assemble(const Inputs& inputs, const Options& options, Monitor& monitor) {
+  const auto& [mutations, outcomes, burden, covariates, proxies] = inputs;
   std::vector<const Labels*> tables{&mutations, &outcomes};
-  const Sheet sheet = covariates != nullptr ? complete_cases(*covariates, monitor) : Sheet();
-  if (covariates != nullptr) tables.push_back(&sheet);
+  if (burden) tables.push_back(&*burden);
+  if (covariates) tables.push_back(&*covariates);
+  if (proxies) tables.push_back(&*proxies);
   const Join join = join_samples(tables, monitor);
 
   std::vector<Cohort> cohorts;
-  for (const auto& [present, columns] : group_outcomes(outcomes, join, options, monitor)) {
+  for (const auto& group : group_outcomes(outcomes, join, options, monitor)) {
+    const Indices& present = group.first;
+    const auto rows_of = [&](const Labels& table) {
+      return pick(join.rows[std::ranges::find(tables, &table) - tables.begin()], present);
+    };
     Cohort& cohort = cohorts.emplace_back();
-    cohort.outcome_names_ = pick(outcomes.features, columns);
-    cohort.outcomes_ = outcomes.values.select(pick(join.rows[1], present), columns).transposed();
-    cohort.mutations_ = mutations.values.select_rows(pick(join.rows[0], present));
-    if (covariates != nullptr) {
-      const Indices rows = pick(join.rows[2], present);
-      const Covariates encoding(sheet, rows, rows);
-      cohort.covariates_ = encoding.encode(sheet, rows);
-      cohort.indicators_ = encoding.indicators();
+    cohort.samples_ = std::make_shared<const Names>(pick(join.samples, present));
+    cohort.outcome_names_ = pick(outcomes.features, group.second);
+    cohort.outcomes_ = outcomes.values.select(rows_of(outcomes), group.second).transposed();
+    cohort.mutations_ = mutations.values.select_rows(rows_of(mutations));
+    if (burden) cohort.burden_ = pick(burden->values, rows_of(*burden));
+    if (covariates) {
+      cohort.covariates_ = encode(*covariates, rows_of(*covariates), std::min(max_columns, present.size() / 2));
     }
+    if (proxies) cohort.proxies_ = encode(*proxies, rows_of(*proxies), max_columns);
     cohort.choose_genes(mutations, options);
   }
   return cohorts;
 }
 
 void Cohort::choose_genes(const BinaryTable& mutations, const Options& options) {
-  const Indices counts = mutations_.column_counts();
-  common_ = order_by_name(mutations.features);
-  std::erase_if(common_, [&](Index gene) { return std::size_t{100} * counts[gene] < mutations_.rows(); });
-  std::ranges::stable_sort(common_, std::greater(), [&](Index gene) { return counts[gene]; });
-  if (!options.genes.empty()) {
-    genes_ = named_columns(mutations, options.genes);
-    return;
+  std::vector<double> rates;
+  for (const Index count : mutations_.column_counts()) rates.push_back(count / static_cast<double>(mutations_.rows()));
+  const auto most_mutated = [&](std::size_t most, double min_rate) {
+    Indices genes = order_by_name(mutations.features);
+    std::erase_if(genes, [&](Index gene) { return rates[gene] < min_rate; });
+    return largest(rates, most == 0 ? genes.size() : most, genes);
+  };
+  common_ = most_mutated(max_gene_proxies + 1, min_proxy_rate);
+  genes_ = options.genes.empty() ? most_mutated(options.candidates, options.min_rate)
+                                 : named_columns(mutations, options.genes);
+  if (genes_.empty()) {
+    throw InputError(fmt::format("{}: no gene is mutated in {:g}% of the matched samples", mutations.source,
+                                 100 * options.min_rate),
+                     "see --min-rate");
   }
-  if (common_.empty()) {
-    throw InputError(mutations.source + ": no gene is mutated in 1% of the matched samples");
-  }
-  genes_ = common_;
-  genes_.resize(std::min(genes_.size(), options.candidates));
 }
 
 Indices Cohort::treatment(Index gene) const {
@@ -99,49 +164,44 @@ Indices Cohort::treatment(Index gene) const {
   return treatment;
 }
 
+Indices Cohort::proxy_genes(Index gene) const {
+  Indices others = common_;
+  std::erase(others, gene);
+  others.resize(std::min(others.size(), max_gene_proxies));
+  return others;
+}
+
+std::vector<double> Cohort::burden_beside(const Indices& genes) const {
+  const bool is_count = std::ranges::all_of(burden_, [](double value) { return value == std::floor(value); });
+  std::vector<double> burden = burden_;
+  for (std::size_t i = 0; i < burden.size(); ++i) {
+    const auto own = std::ranges::count_if(genes, [&](Index gene) { return is_count && mutations_(i, gene); });
+    burden[i] = std::log1p(std::max(0.0, burden[i] - static_cast<double>(own)));
+  }
+  return burden;
+}
+
 Adjustment Cohort::adjustment(Index gene) const {
   const std::size_t count = mutations_.rows();
-  Indices proxies = common_;
-  std::erase(proxies, gene);
-  proxies.resize(std::min(proxies.size(), max_proxies));
-
-  std::vector<double> burden(count);
-  for (std::size_t i = 0; i < count; ++i) {
-    burden[i] = std::log1p(compute::count_ones(mutations_.row(i)) - (mutations_(i, gene) ? 1 : 0));
-  }
-  const double mean = stats::mean(burden);
-  const double sd = stats::standard_deviation(burden);
-  Adjustment adjustment{mutations_.select(all_indices(count), proxies),
-                        Matrix<double>(count, 1 + indicators_.size())};
-  for (std::size_t i = 0; i < count; ++i) {
-    adjustment.covariates(i, 0) = sd > 1e-9 ? (burden[i] - mean) / sd : 0;
-    for (std::size_t j = 0; j < indicators_.size(); ++j) adjustment.covariates(i, 1 + j) = covariates_(i, j);
-  }
-  return adjustment;
+  BitMatrix bits = mutations_.select(all_indices(count), proxy_genes(gene));
+  const Columns reals = move_bits(proxies_, bits);
+  Columns covariates = covariates_;
+  add_column(burden_beside({gene}), covariates);
+  return {std::move(bits), as_matrix(reals, count), as_matrix(covariates, count)};
 }
 
 Problem Cohort::problem(Index gene, std::size_t outcome, bool with_burden) const {
-  const auto [proxies, covariates] = adjustment(gene);
-  const Indices rows = all_indices(proxies.rows());
-  // A Gaussian fitted to a constant has no floor to its loss, so constants are left out.
-  Indices reals;
-  Indices indicators;
-  for (Index j = with_burden ? 0 : 1; j < covariates.cols(); ++j) {
-    if (stats::standard_deviation(covariates.column(j)) < 1e-9) continue;
-    (j > 0 && indicators_[j - 1] ? indicators : reals).push_back(j);
-  }
-  Indices columns = all_indices(proxies.cols());
-  columns.resize(columns.size() + indicators.size(), absent);
-  Problem problem{proxies.select(rows, columns), covariates.select(rows, reals).cast<float>(),
-                  treatment(gene)};
-  const double mean = stats::mean(outcomes_.row(outcome));  // taken out while there are digits to spare
-  for (const Index i : rows) {
-    problem.outcome.push_back(static_cast<float>(outcomes_(outcome, i) - mean));
-    for (std::size_t j = 0; j < indicators.size(); ++j) {
-      if (covariates(i, indicators[j]) != 0) problem.binary.set(i, proxies.cols() + j);
-    }
-  }
-  return problem;
+  const std::size_t count = mutations_.rows();
+  Indices genes = proxy_genes(gene);
+  BitMatrix bits = mutations_.select(all_indices(count), genes);
+  Columns columns = covariates_;
+  columns.insert(columns.end(), proxies_.begin(), proxies_.end());
+  // The model takes proxies to be independent given the confounder, so the burden must not count them again.
+  genes.push_back(gene);
+  if (with_burden) add_column(burden_beside(genes), columns);
+  const Columns reals = move_bits(columns, bits);
+  const std::span<const double> values = outcomes_.row(outcome);
+  return {std::move(bits), as_matrix(reals, count).cast<float>(), treatment(gene), {values.begin(), values.end()}};
 }
 
 }  // namespace oncoloom::cevae

@@ -5,130 +5,159 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
-#include <limits>
 #include <tuple>
 
 #include "cevae/cohort.hpp"
 #include "oncoloom/core/parallel.hpp"
 #include "oncoloom/stats/inference.hpp"
 #include "oncoloom/stats/metrics.hpp"
+#include "oncoloom/stats/ranks.hpp"
 
 namespace oncoloom::cevae {
 namespace {
 
-/// An estimate, and where its data are.
-struct Row : Estimate {
+/// An outcome, and where its data are.
+struct Screened : Outcome {
   const Cohort* cohort = nullptr;
-  Index gene_column = 0;
-  std::size_t outcome_row = 0;
+  std::size_t row = 0;
 };
 
-std::vector<Row> screen(const std::vector<Cohort>& cohorts, const Names& genes, run::Scheduler& scheduler) {
-  std::vector<std::pair<const Cohort*, Index>> tests;
-  for (const Cohort& cohort : cohorts) {
-    for (const Index gene : cohort.genes()) tests.emplace_back(&cohort, gene);
+std::vector<Screened> screen(const Cohort& cohort, const Names& genes, run::Scheduler& scheduler, Monitor& monitor) {
+  const std::size_t count = cohort.genes().size();
+  std::vector<Screened> outcomes;
+  std::vector<stats::Ranks> ranks;
+  for (std::size_t k = 0; k < cohort.outcomes().rows(); ++k) {
+    const std::span<const double> values = cohort.outcomes().row(k);
+    outcomes.push_back(
+        {{cohort.outcome_names()[k], cohort.samples(), {values.begin(), values.end()}, std::vector<Estimate>(count)},
+         &cohort,
+         k});
+    ranks.push_back(stats::rank(values));
   }
-  std::vector<std::vector<Row>> by_test(tests.size());
   std::atomic<std::size_t> done = 0;
-  parallel_for(tests.size(), scheduler.threads(), [&](std::size_t t) {
-    const auto [cohort, gene] = tests[t];
-    const Indices treatment = cohort->treatment(gene);
-    const auto carriers = static_cast<std::size_t>(std::ranges::count(treatment, 1U));
-    const std::vector<Effect> effects = doubly_robust(treatment, cohort->adjustment(gene), cohort->outcomes(),
-                                                      scheduler.random("folds").derive(genes[gene]));
-    for (std::size_t k = 0; k < effects.size(); ++k) {
-      by_test[t].push_back({{effects[k], cohort->outcome_names()[k], genes[gene], treatment.size(), carriers},
-                            cohort,
-                            gene,
-                            k});
+  parallel_for(count, scheduler.threads(), [&](std::size_t g) {
+    const Index gene = cohort.genes()[g];
+    const Indices treatment = cohort.treatment(gene);
+    const Indices carriers = indices_where(treatment.size(), [&](Index i) { return treatment[i] != 0; });
+    Effects effects = doubly_robust(treatment, cohort.adjustment(gene), cohort.outcomes(),
+                                    scheduler.random("folds").derive(genes[gene]));
+    const auto contrast = std::make_shared<const Contrast>(Contrast{std::move(effects.balance), genes[gene], treatment});
+    for (std::size_t k = 0; k < outcomes.size(); ++k) {
+      outcomes[k].estimates[g] = {effects.by_outcome[k], contrast, stats::mann_whitney(ranks[k], carriers).p};
     }
-    scheduler.monitor().progress("screening",
-                                 static_cast<double>(++done) / static_cast<double>(tests.size()));
+    monitor.progress("screening", static_cast<double>(++done) / static_cast<double>(count));
   });
-  std::vector<Row> rows;
-  for (const auto& some : by_test) rows.insert(rows.end(), some.begin(), some.end());
-  return rows;
+  return outcomes;
 }
 
-/// By outcome, then by ascending `key` with NaN last, then by gene.
-template <class Key>
-void sort_rows(std::vector<Row>& rows, Key key) {
-  std::ranges::sort(rows, {}, [&](const Row& row) {
-    const double value = key(row);
-    return std::tuple(std::string_view(row.outcome),
-                      std::isnan(value) ? std::numeric_limits<double>::infinity() : value,
-                      std::string_view(row.gene));
+/// Puts the highest scores first. Ties, and those without a score, go by their carriers and then by name.
+template <class Score>
+void rank_by(std::vector<Estimate>& estimates, Score score) {
+  std::ranges::sort(estimates, {}, [&](const Estimate& one) {
+    const double value = score(one);
+    return std::tuple(std::isnan(value), std::isnan(value) ? 0 : -value, -static_cast<double>(one.contrast->carriers),
+                      std::string_view(one.contrast->gene));
   });
 }
 
-/// Calls use(rows of one outcome) for each.
-template <class Use>
-void for_each_outcome(std::vector<Row>& rows, Use use) {
-  for (auto first = rows.begin(); first != rows.end();) {
-    const auto last =
-        std::find_if(first, rows.end(), [&](const Row& row) { return row.outcome != first->outcome; });
-    use(std::span(first, last));
-    first = last;
+void add_q(std::vector<Estimate>& estimates) {
+  std::vector<double> p;
+  for (const Estimate& one : estimates) p.push_back(one.p);
+  const std::vector<double> q = stats::benjamini_hochberg(p);
+  for (std::size_t i = 0; i < q.size(); ++i) estimates[i].q = q[i];
+}
+
+void report_untested(const std::vector<Screened>& outcomes, Monitor& monitor) {
+  Names small;
+  Names apart;
+  for (const Outcome& outcome : outcomes) {
+    for (const Estimate& one : outcome.estimates) {
+      const Support support = one.contrast->support;
+      if (support != Support::ok) (support == Support::poor_overlap ? apart : small).push_back(one.contrast->gene);
+    }
+  }
+  if (!small.empty()) {
+    monitor.note(fmt::format("no p for {}: fewer than {} carriers or non-carriers", preview(distinct(small)), min_arm));
+  }
+  if (!apart.empty()) {
+    monitor.warn(fmt::format("no p for {}: poor overlap, as what is adjusted for all but tells who is a carrier",
+                             preview(distinct(apart))));
   }
 }
 
-void fit_networks(const std::vector<Row*>& rows, const Options& options, run::Scheduler& scheduler) {
+/// A gene and an outcome that get networks.
+struct Chosen {
+  const Screened* outcome;
+  Estimate* estimate;
+};
+
+std::vector<Chosen> choose(std::vector<Screened>& outcomes, const Options& options) {
+  const bool only_leading = options.genes.empty() && options.leading > 0;
+  std::vector<Chosen> chosen;
+  for (Screened& outcome : outcomes) {
+    for (std::size_t i = 0; i < outcome.estimates.size(); ++i) {
+      Estimate& one = outcome.estimates[i];
+      if (only_leading ? i < options.leading && !std::isnan(one.p) : !std::isnan(one.effect)) {
+        chosen.push_back({&outcome, &one});
+      }
+    }
+  }
+  return chosen;
+}
+
+void fit_networks(const std::vector<Chosen>& chosen, const Labels& mutations, const Options& options,
+                  run::Scheduler& scheduler) {
   Names ids;
-  for (const Row* row : rows) {
+  for (const auto& [outcome, one] : chosen) {
     for (std::size_t run = 1; run <= options.runs; ++run) {
-      ids.push_back(fmt::format("{}\t{}\t{}", row->outcome, row->gene, run));
+      ids.push_back(fmt::format("effects\t{}\t{}\t{}", outcome->name, one->contrast->gene, run));
     }
   }
   if (!ids.empty()) scheduler.monitor().note(fmt::format("fitting {} networks", ids.size()));
+  const NameIndex genes(mutations.features);
   const std::vector<Archive> results = scheduler.run("fitting networks", ids, [&](run::Unit& unit) {
-    const Row& row = *rows[unit.index / options.runs];
-    Problem problem = row.cohort->problem(row.gene_column, row.outcome_row, !options.as_published);
+    const auto& [outcome, one] = chosen[unit.index / options.runs];
+    const Problem problem = outcome->cohort->problem(genes.find(one->contrast->gene), outcome->row, !options.fit.as_published);
     Archive result;
-    result.set_number("effect",
-                      stats::mean(fit_network(std::move(problem), options, unit.random, unit.monitor)));
+    result.arrays["effects"] = as_row(fit_network(problem, one->residual_sd, options.fit, unit.random, unit.monitor));
     return result;
   });
-  for (std::size_t i = 0; i < results.size(); ++i) {
-    rows[i / options.runs]->runs.push_back(results[i].number("effect"));
+  for (std::size_t r = 0; r < results.size(); ++r) {
+    const auto& [outcome, one] = chosen[r / options.runs];
+    const std::span<const double> effects = results[r].array<double>("effects", 1, outcome->values.size()).flat();
+    one->runs.push_back(stats::mean(effects));
+    one->sample_effects.resize(effects.size());
+    for (std::size_t i = 0; i < effects.size(); ++i) {
+      one->sample_effects[i] += effects[i] / static_cast<double>(options.runs);
+    }
   }
 }
 
 }  // namespace
 
-std::vector<Estimate> estimate(const BinaryTable& mutations, const Table<double>& outcomes,
-                               const Sheet* covariates, const Options& options, run::Scheduler& scheduler) {
-  const std::vector<Cohort> cohorts =
-      Cohort::assemble(mutations, outcomes, covariates, options, scheduler.monitor());
-  scheduler.monitor().note(fmt::format("adjusting for the mutation burden, counted over the {} genes of {}",
-                                       mutations.features.size(), mutations.source));
-  std::vector<Row> rows = screen(cohorts, mutations.features, scheduler);
-  sort_rows(rows, [](const Row& row) { return row.p; });
+std::vector<Outcome> estimate(const Inputs& inputs, const Options& options, run::Scheduler& scheduler) {
+  Monitor& monitor = scheduler.monitor();
+  const std::vector<Cohort> cohorts = Cohort::assemble(inputs, options, monitor);
+  std::vector<Screened> outcomes;
+  const auto share = [&](std::size_t c) { return static_cast<double>(c) / static_cast<double>(cohorts.size()); };
+  for (std::size_t c = 0; c < cohorts.size(); ++c) {
+    Stage stage(monitor, share(c), share(c + 1));
+    std::ranges::move(screen(cohorts[c], inputs.mutations.features, scheduler, stage), std::back_inserter(outcomes));
+  }
+  std::ranges::sort(outcomes, {}, &Outcome::name);
+  for (Outcome& outcome : outcomes) {
+    add_q(outcome.estimates);
+    rank_by(outcome.estimates, [](const Estimate& one) { return -one.p; });
+  }
+  report_untested(outcomes, monitor);
 
-  const bool only_leading = options.genes.empty() && options.leading > 0;
-  std::vector<Row*> with_networks;
-  std::size_t untested = 0;
-  for_each_outcome(rows, [&](std::span<Row> of_outcome) {
-    std::vector<double> p;
-    for (const Row& row : of_outcome) p.push_back(row.p);
-    const std::vector<double> q = stats::benjamini_hochberg(p);
-    for (std::size_t i = 0; i < of_outcome.size(); ++i) {
-      Row& row = of_outcome[i];
-      row.q = q[i];
-      untested += std::isnan(row.p) ? 1 : 0;
-      if (only_leading ? i < options.leading && !std::isnan(row.p) : !std::isnan(row.effect)) {
-        with_networks.push_back(&row);
-      }
+  fit_networks(choose(outcomes, options), inputs.mutations, options, scheduler);
+  if (options.fit.as_published && options.runs > 0) {
+    for (Outcome& outcome : outcomes) {
+      rank_by(outcome.estimates, [](const Estimate& one) { return stats::mean(one.runs); });
     }
-  });
-  if (untested > 0) {
-    scheduler.monitor().note(
-        fmt::format("{} rows get no p, having fewer than {} carriers or non-carriers", untested, min_arm));
   }
-  fit_networks(with_networks, options, scheduler);
-  if (options.as_published && options.runs > 0) {
-    sort_rows(rows, [](const Row& row) { return -stats::mean(row.runs); });
-  }
-  return {rows.begin(), rows.end()};
+  return {std::make_move_iterator(outcomes.begin()), std::make_move_iterator(outcomes.end())};
 }
 
 }  // namespace oncoloom::cevae

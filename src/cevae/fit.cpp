@@ -1,43 +1,61 @@
+#include "oncoloom/cevae/fit.hpp"
+
+#include <algorithm>
 #include <cmath>
 
-#include "oncoloom/cevae/estimate.hpp"
 #include "oncoloom/learn/split.hpp"
 #include "oncoloom/nn/training.hpp"
 #include "oncoloom/stats/metrics.hpp"
 
 namespace oncoloom::cevae {
+namespace {
 
-std::vector<double> fit_network(Problem problem, const Options& options, Random& random, Monitor& monitor) {
-  const double unused = options.as_published ? 0.2 : 0;
-  const auto arms = [&](const Indices& rows) {
-    return options.as_published ? Indices() : pick(problem.treatment, rows);
-  };
+learn::Split published_split(const Indices& all, const Random& random) {
+  constexpr double test = 0.2;
+  constexpr double validation = 0.1;
+  return learn::hold_out(learn::hold_out(all, test, random.derive("test")).kept, validation / (1 - test),
+                         random.derive("validation"));
+}
+
+/// The error that the likelihood assumes for the outcome. Below the true error, the latent variable learns
+/// to carry the outcome, effect and all; far above, it gains too little from explaining it.
+double assumed_error(const std::vector<double>& outcome, double residual_sd, const FitOptions& options) {
+  constexpr double margin = 1.2;
+  const auto count = static_cast<double>(outcome.size());
+  const double sd = stats::standard_deviation(outcome) * std::sqrt((count - 1) / count);
+  if (sd == 0) return 1;
+  return options.as_published ? sd : margin * std::clamp(residual_sd, 0.2 * sd, sd);
+}
+
+}  // namespace
+
+std::vector<double> fit_network(Problem problem, double residual_sd, const FitOptions& options, Random& random, Monitor& monitor) {
   const Indices all = all_indices(problem.outcome.size());
-  const Indices used = learn::hold_out(all, unused, random.derive("test"), arms(all)).kept;
-  const learn::Split split =
-      learn::hold_out(used, 0.1 / (1 - unused), random.derive("validation"), arms(used));
-
-  const std::vector<float> given = pick(problem.outcome, split.kept);
-  const std::vector<double> training(given.begin(), given.end());
-  const auto count = static_cast<double>(training.size());
+  const learn::Split split = options.as_published ? published_split(all, random) : learn::Split{all, {}};
+  const std::vector<double> training = pick(problem.outcome, split.kept);
   const double mean = stats::mean(training);
-  const double sd = stats::standard_deviation(training) * std::sqrt((count - 1) / count);
-  const double scale = sd > 0 ? sd : 1;
-  for (float& value : problem.outcome) value = static_cast<float>((value - mean) / scale);
+  const double unit = assumed_error(training, residual_sd, options);
+  for (double& value : problem.outcome) value = (value - mean) / unit;
 
-  Network network(problem, options.architecture, std::min(options.batch, training.size()), random);
+  Network network(problem, options.architecture, std::min(options.batch, split.kept.size()), random);
   nn::Adam adam(network.parameters(), {.rate = options.lr});
   compute::Total loss;
-  const nn::Trainee trainee{
-      .parameters = &network.parameters(),
-      .step = [&](std::span<const Index> rows, bool) { network.step(rows, random, adam, loss); },
-      .loss = [&] { return loss.take() / count; },
-      .validate = [&] { return network.validation_loss(split.held); }};
-  Stage stage(monitor, 0, 0.85);  // the read-out is the rest
+  const auto epochs = static_cast<double>(options.epochs);
+  double epochs_left = epochs;
+  nn::Trainee trainee{.parameters = &network.parameters(),
+                      .step =
+                          [&](std::span<const Index> rows, bool last) {
+                            network.step(rows, random, adam, loss);
+                            if (last && !options.as_published) adam.set_rate(options.lr * --epochs_left / epochs);
+                          },
+                      .loss = [&] { return loss.take(); }};
+  if (options.as_published) trainee.validate = [&] { return network.validation_loss(split.held); };
+  Stage stage(monitor, 0, 0.75);  // the read-out is the rest
   nn::train(trainee, adam, {.epochs = options.epochs, .batch = options.batch}, split.kept, random, stage);
 
-  std::vector<double> effects = network.effects(random);
-  for (double& effect : effects) effect *= scale;
+  Stage read_out(monitor, 0.75, 1);
+  std::vector<double> effects = network.effects(random, read_out);
+  for (double& effect : effects) effect *= unit;
   return effects;
 }
 

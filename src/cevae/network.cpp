@@ -21,7 +21,7 @@ Matrix<float> reals_and_outcome(const Problem& problem) {
   Matrix<float> all(problem.outcome.size(), problem.reals.cols() + 1);
   for (std::size_t i = 0; i < all.rows(); ++i) {
     std::ranges::copy(problem.reals.row(i), all.row(i).begin());
-    all.row(i).back() = problem.outcome[i];
+    all.row(i).back() = static_cast<float>(problem.outcome[i]);
   }
   return all;
 }
@@ -202,7 +202,7 @@ double Network::validation_loss(std::span<const Index> rows) {
   return loss.take();
 }
 
-std::vector<double> Network::effects(Random& noise) {
+std::vector<double> Network::effects(Random& noise, Monitor& monitor) {
   const compute::FlushDenormals flush;
   const auto both_arms = [&](const Twin& twin, View input) {
     std::array<Matrix<float>, 2> outcomes;
@@ -213,7 +213,8 @@ std::vector<double> Network::effects(Random& noise) {
     return outcomes;
   };
   std::vector<double> effects(problem_.outcome.size());
-  nn::for_each_batch(all_indices(effects.size()), z_.rows, [&](std::span<const Index> samples, std::size_t) {
+  nn::for_each_batch(all_indices(effects.size()), z_.rows, [&](std::span<const Index> samples, std::size_t first) {
+    monitor.progress("reading out effects", static_cast<double>(first) / static_cast<double>(effects.size()));
     load(samples);
     qm_.forward(enter(qm_entry_), batch(m_out_));
     const Matrix<float> logits = compute::download(batch(m_out_));

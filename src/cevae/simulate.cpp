@@ -15,12 +15,12 @@ Simulation simulate(const SimulationOptions& options, Random random) {
                   {{"expression", samples, pathway.genes}, Matrix<double>(samples.size(), pathway_size)},
                   pathway};
 
-  std::vector<double> intercepts{-1};
+  std::vector<double> intercepts{options.driver_logit};
   std::vector<double> slopes{1};
   for (std::size_t j = 0; j < options.proxies; ++j) {
     const double rate = random.uniform(0.02, 0.15);
     intercepts.push_back(std::log(rate / (1 - rate)));
-    slopes.push_back(random.uniform(0.5, 1.5));
+    slopes.push_back(options.proxy_strength * random.uniform(0.5, 1.5));
   }
   for (std::size_t i = 0; i < samples.size(); ++i) {
     const double hidden = random.normal();

@@ -2,6 +2,7 @@
 
 #include <Eigen/Cholesky>
 #include <cmath>
+#include <limits>
 
 namespace oncoloom::learn {
 namespace {
@@ -22,12 +23,35 @@ void add_outer_product(std::span<const Design::Entry> row, double weight, Matrix
   }
 }
 
-double penalised_loss(const Design& design, std::span<const Index> rows, std::span<const Index> outcome,
-                      const std::vector<double>& coefficients) {
-  double loss = as_vector(design.penalties()).dot(as_vector(coefficients).cwiseAbs2()) / 2;
-  for (const Index i : rows) loss += log_loss(design.predict(i, coefficients), outcome[i] != 0);
-  return loss;
-}
+/// A logistic model at some coefficients.
+struct LogisticPoint {
+  std::vector<double> coefficients;
+  std::vector<double> probabilities;  ///< For each of the rows.
+  double loss;
+  VectorXd gradient;
+
+  LogisticPoint(const Design& design, std::span<const Index> rows, std::span<const Index> outcome,
+                std::vector<double> at)
+      : coefficients(std::move(at)),
+        loss(as_vector(design.penalties()).dot(as_vector(coefficients).cwiseAbs2()) / 2),
+        gradient(as_vector(design.penalties()).cwiseProduct(as_vector(coefficients))) {
+    probabilities.reserve(rows.size());
+    for (const Index i : rows) {
+      const double logit = design.predict(i, coefficients);
+      const double excess = probabilities.emplace_back(sigmoid(logit)) - outcome[i];
+      loss += log_loss(logit, outcome[i] != 0);
+      for (const auto& [column, value] : design.row(i)) gradient[column] += value * excess;
+    }
+  }
+
+  [[nodiscard]] MatrixXd hessian(const Design& design, std::span<const Index> rows) const {
+    MatrixXd lower = as_vector(design.penalties()).asDiagonal();
+    for (std::size_t r = 0; r < rows.size(); ++r) {
+      add_outer_product(design.row(rows[r]), probabilities[r] * (1 - probabilities[r]), lower);
+    }
+    return lower;
+  }
+};
 
 }  // namespace
 
@@ -44,52 +68,58 @@ double Design::predict(std::size_t i, std::span<const double> coefficients) cons
   return sum;
 }
 
-Matrix<double> fit_ridge(const Design& design, std::span<const Index> rows, const Matrix<double>& outcomes) {
+void Design::add_moments(std::span<const Index> rows, std::span<const double> values,
+                         std::span<double> sums) const {
+  for (const Index i : rows) {
+    for (const auto& [column, value] : row(i)) sums[column] += value * values[i];
+  }
+}
+
+Matrix<double> solve_ridge(const Design& design, std::span<const Index> rows, Matrix<double> right_sides) {
   MatrixXd gram = as_vector(design.penalties()).asDiagonal();
   for (const Index i : rows) add_outer_product(design.row(i), 1, gram);
   const Eigen::LLT<Eigen::Ref<MatrixXd>> factor(gram);
-  Matrix<double> coefficients(outcomes.rows(), design.penalties().size());
-  for (std::size_t k = 0; k < outcomes.rows(); ++k) {
-    VectorXd moments = VectorXd::Zero(gram.rows());
-    for (const Index i : rows) {
-      for (const auto& [column, value] : design.row(i)) moments[column] += value * outcomes(k, i);
-    }
-    VectorXd::Map(coefficients.row(k).data(), gram.rows()) = factor.solve(moments);
+  // One at a time, so that no solution's rounding depends on which others are asked for.
+  for (std::size_t k = 0; k < right_sides.rows(); ++k) {
+    auto side = VectorXd::Map(right_sides.row(k).data(), gram.rows());
+    side = factor.solve(VectorXd(side));
   }
-  return coefficients;
+  return right_sides;
+}
+
+Matrix<double> fit_ridge(const Design& design, std::span<const Index> rows, const Matrix<double>& outcomes) {
+  Matrix<double> moments(outcomes.rows(), design.penalties().size());
+  for (std::size_t k = 0; k < outcomes.rows(); ++k) design.add_moments(rows, outcomes.row(k), moments.row(k));
+  return solve_ridge(design, rows, std::move(moments));
 }
 
 std::vector<double> fit_logistic(const Design& design, std::span<const Index> rows,
-                                 std::span<const Index> outcome, std::vector<double> start) {
-  constexpr int max_steps = 50;
+                                 std::span<const Index> outcome, std::vector<double> start,
+                                 double tolerance) {
+  constexpr int max_steps = 100;
   constexpr int max_halvings = 30;
-  const auto penalties = as_vector(design.penalties());
-  std::vector<double> coefficients = std::move(start);
-  coefficients.resize(design.penalties().size());
-  std::vector<double> trial = coefficients;
-  double loss = penalised_loss(design, rows, outcome, coefficients);
+  start.resize(design.penalties().size());
+  LogisticPoint point(design, rows, outcome, std::move(start));
+  Eigen::LLT<MatrixXd> factor(point.hessian(design, rows));
+  double last_gain = std::numeric_limits<double>::infinity();
   for (int iteration = 0; iteration < max_steps; ++iteration) {
-    MatrixXd hessian = penalties.asDiagonal();
-    VectorXd gradient = penalties.cwiseProduct(as_vector(coefficients));
-    for (const Index i : rows) {
-      const double p = sigmoid(design.predict(i, coefficients));
-      add_outer_product(design.row(i), p * (1 - p), hessian);
-      for (const auto& [column, value] : design.row(i)) gradient[column] += value * (p - outcome[i]);
+    VectorXd step = factor.solve(point.gradient);
+    // The Hessian costs far more than the rest of a step, so it serves for as long as the gains fall quickly.
+    if (step.dot(point.gradient) / 2 > last_gain / 5) {
+      step = factor.compute(point.hessian(design, rows)).solve(point.gradient);
     }
-    VectorXd step = Eigen::LLT<Eigen::Ref<MatrixXd>>(hessian).solve(gradient);
-    const double expected_gain = step.dot(gradient) / 2;
+    last_gain = step.dot(point.gradient) / 2;
     for (int halving = 0; halving < max_halvings; ++halving, step /= 2) {
-      VectorXd::Map(trial.data(), step.size()) = as_vector(coefficients) - step;
-      if (const double next = penalised_loss(design, rows, outcome, trial); next <= loss) {
-        loss = next;
-        coefficients = trial;
+      std::vector<double> trial = point.coefficients;
+      VectorXd::Map(trial.data(), step.size()) -= step;
+      if (LogisticPoint next(design, rows, outcome, std::move(trial)); next.loss <= point.loss) {
+        point = std::move(next);
         break;
       }
     }
-    // Convergence is quadratic, so the step just taken left about the square of this.
-    if (expected_gain < 1e-5) break;
+    if (last_gain < tolerance) break;
   }
-  return coefficients;
+  return point.coefficients;
 }
 
 }  // namespace oncoloom::learn

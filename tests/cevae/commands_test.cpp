@@ -1,3 +1,7 @@
+#include <cmath>
+
+#include "oncoloom/cli/flag.hpp"
+#include "oncoloom/core/random.hpp"
 #include "support/files.hpp"
 
 // The tool as users run it: on simulated data whose truth is known, and on real data beside reference
@@ -14,8 +18,7 @@ TEST_F(CevaeSimulated, RemovesTheConfoundingThatThePlainDifferenceHas) {
       ok("oncoloom-cevae estimate --mutations mutations.tsv --outcome outcome.tsv --genes driver --runs 2"));
   EXPECT_GT(effects.number({}, "difference"), 1.1);
   EXPECT_NEAR(effects.number({}, "cevae"), 0.5, 0.25);
-  EXPECT_LT(effects.number({}, "ci_low"), 0.5);
-  EXPECT_GT(effects.number({}, "ci_high"), 0.5);
+  EXPECT_NEAR(effects.number({}, "effect"), 0.5, 0.2);
   EXPECT_LT(effects.number({}, "p"), 1e-4);
 }
 
@@ -25,6 +28,7 @@ TEST_F(CevaeSimulated, WithholdsTestsOfRareGenesAndKeepsItsLevelUnderTheNull) {
   std::size_t rejected = 0;
   for (const auto& row : effects.rows) {
     EXPECT_EQ(row.at("p") == "NA", to_number(row.at("carriers")) < 10) << row.at("gene");
+    EXPECT_EQ(row.at("status"), row.at("p") == "NA" ? "few_carriers" : "ok");
     rejected += to_number(row.at("p")) < 0.05 ? 1 : 0;
   }
   EXPECT_EQ(effects.rows.size(), 200U);
@@ -40,6 +44,8 @@ TEST_F(CevaeSimulated, ActivityIsNotLoggedTwice) {
   const std::string command = "oncoloom-cevae activity --gene-sets gene_sets.gmt --expression ";
   EXPECT_NEAR(Tsv(ok(command + "logged.tsv")).number({}, "pathway"),
               Tsv(ok(command + "expression.tsv")).number({}, "pathway"), 1e-8);
+  ok("sed -i 's/$/\\tELSEWHERE/' gene_sets.gmt; " + command + "expression.tsv --dir run");
+  EXPECT_EQ(read("run/sets.tsv"), "set\tgenes\tmatched\tusable\tcore\npathway\t21\t20\t20\t10\n");
   fails(1, "sed '2s/\\t[0-9]*$/\\t-1.5/' expression.tsv | " + command + "-", "not z-scores");
 }
 
@@ -80,9 +86,55 @@ TEST_F(CevaePublished, EffectsOnBrca) {
   for (const auto& row : reference) {
     const Tsv::Row key{{"outcome", row.at("process")}, {"gene", row.at("gene")}};
     EXPECT_NEAR(scan.number(key, "difference"), to_number(row.at("naive")), 1e-6);
+    EXPECT_NEAR(scan.number(key, "mann_whitney_p") / to_number(row.at("mann_whitney_p")), 1, 1e-4);
     EXPECT_NEAR(scan.number(key, "effect"), to_number(row.at("aipw")), to_number(row.at("aipw_se")))
         << row.at("gene");
   }
+}
+
+TEST_F(CevaePublished, ShuffledOutcomesKeepTheLevel) {
+  const Tsv real(read_file(data("cevae/kirp_activity.tsv.gz")));
+  std::string header = "sample";
+  Names lines = real.column("sample");
+  Random random(31);
+  for (const std::string name : {"dna_replication", "emt_linear"}) {  // the second is very skewed
+    for (int repeat = 0; repeat < 100; ++repeat) {
+      header += "\t" + name + std::to_string(repeat);
+      const Names shuffled = pick(real.column(name), random.permutation(lines.size()));
+      for (std::size_t i = 0; i < lines.size(); ++i) lines[i] += "\t" + shuffled[i];
+    }
+  }
+  write("shuffled.tsv", header + "\n" + cli::joined(lines, "\n"));
+  const std::string share = ok(
+      "oncoloom-cevae estimate --mutations $DATA/cevae/kirp_mutations.tsv.gz --outcome shuffled.tsv --runs 0 | "
+      "awk '$15 == \"ok\" {n++; small += $11 < 0.05} END {printf \"%f\", small / n}'");
+  EXPECT_NEAR(to_number(share), 0.045, 0.02);
+}
+
+TEST_F(CevaePublished, IhdpHasItsTrueEffectsInEachChild) {
+  const Tsv truth(read_file(data("cevae/ihdp_01.tsv.gz")));
+  const Tsv found(ok("oncoloom-cevae estimate --table $DATA/cevae/ihdp_01.tsv.gz --treatment treatment "
+                     "--column y_factual --ignore 'y_cfactual,mu*' --dir run"));
+  EXPECT_EQ(found.number({}, "carriers"), 139);
+  EXPECT_LT(found.number({}, "ci_low"), 4.016);
+  EXPECT_GT(found.number({}, "ci_high"), 4.016);
+  const Tsv samples(read("run/samples.tsv"));
+  double squares = 0;
+  for (const auto& row : truth.rows) {
+    const double effect = to_number(row.at("mu1")) - to_number(row.at("mu0"));
+    squares += std::pow(samples.number({{"sample", row.at("id")}}, "cevae") - effect, 2);
+  }
+  EXPECT_LT(std::sqrt(squares / 747), 0.65);  // the true average for everyone gives 0.86
+}
+
+TEST_F(CevaePublished, TablesOfOneCohortStandBesideThePapers) {
+  ok("make -s -f $SOURCE/tools/reproduce/cevae.mk DATA=$DATA/cevae OUT=. CEVAE=oncoloom-cevae COHORTS=lihc RUNS=0");
+  const Tsv cells(read("tables/tables.tsv"));
+  EXPECT_EQ(cells.rows.size(), 20U);
+  const Tsv::Row key{{"outcome", "dna_replication"}, {"gene", "TP53"}};
+  EXPECT_EQ(cells.number(key, "published"), 0.188);
+  EXPECT_NEAR(cells.number(key, "difference"), 0.140, 0.001);
+  EXPECT_NEAR(cells.number(key, "effect"), 0.126, 0.02);
 }
 
 }  // namespace

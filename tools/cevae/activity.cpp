@@ -23,7 +23,7 @@ void add_activity(cli::Tool& tool) {
                  "The scale to correlate and score on");
   command.option("--min-expression", options.min_expression, cli::not_negative,
                  "Leave out genes with a lower linear mean");
-  command.outputs = {"activity.tsv", "members.tsv"};
+  command.outputs = {"activity.tsv", "members.tsv", "sets.tsv"};
 
   command.run = [&](cli::Context& context) {
     const std::vector<GeneSet> sets = io::read_gene_sets(context.input("--gene-sets"), context.monitor());
@@ -35,6 +35,9 @@ void add_activity(cli::Tool& tool) {
     const Activity result =
         activity(expression, sets, options, context.scheduler().threads(), context.monitor());
 
+    for (const auto& set : cli::first(result.coverage, 10)) {
+      context.monitor().note(fmt::format("{}: {} genes, {} in the matrix, {} usable, {} in the core", set.set, set.genes, set.matched, set.usable, set.core));
+    }
     const Names& names = result.scores.features;
     context.finding(fmt::format("{} gene sets were scored in {} samples. Each score averages 1.",
                                 names.size(), result.scores.samples.size()));
@@ -51,6 +54,12 @@ void add_activity(cli::Tool& tool) {
         out.row(member.set, member.gene, member.connectivity, member.core);
       }
     });
+    context.keep("sets.tsv", [&](io::TsvWriter& out) {
+      out.row("set", "genes", "matched", "usable", "core");
+      for (const auto& set : result.coverage) out.row(set.set, set.genes, set.matched, set.usable, set.core);
+    });
+    context.show("sets.tsv", "The genes of each set");
+    context.show("activity.tsv", "Scores");
     context.write_main([&](io::TsvWriter& out) { out.table(result.scores); });
   };
 }

@@ -1,60 +1,74 @@
 #include "oncoloom/cevae/estimate.hpp"
 
-#include <fmt/format.h>
-
-#include <cmath>
-
 #include "commands.hpp"
-#include "oncoloom/cli/figures.hpp"
-#include "oncoloom/stats/metrics.hpp"
+#include "estimate_output.hpp"
+#include "oncoloom/core/covariates.hpp"
+#include "oncoloom/core/error.hpp"
 
 namespace oncoloom::cevae {
 namespace {
 
-void report_on(const std::vector<Estimate>& rows, cli::Context& context) {
-  std::size_t number = 0;
-  for (const std::string& outcome : cli::first(distinct(cli::each(rows, &Estimate::outcome)), 4)) {
-    const auto own =
-        pick(rows, indices_where(rows.size(), [&](Index i) { return rows[i].outcome == outcome; }));
-    const Estimate& top = own.front();
-    context.finding(
-        fmt::format("{}: {} of {} genes have q < 0.05. The effect of {} is {:.3g}{}, beside a plain "
-                    "difference of {:.3g}.",
-                    outcome, std::ranges::count_if(own, [](const Estimate& row) { return row.q < 0.05; }),
-                    own.size(), top.gene, top.effect,
-                    std::isnan(top.p) ? "" : fmt::format(" ({:.3g} to {:.3g})", top.ci_low, top.ci_high),
-                    top.difference));
-    context.figure(
-        fmt::format("effects_{}", ++number), "Adjusted effects on " + outcome + ", with 95% intervals.", [&] {
-          return svg(report::Forest{"Effect", false, cli::each(cli::first(own, 12), [](const Estimate& row) {
-                                      return report::Forest::Row{row.gene, row.effect, row.ci_low,
-                                                                 row.ci_high};
-                                    })});
-        });
-    if (own.size() < 5) continue;
-    context.figure(fmt::format("adjustment_{}", number),
-                   "What adjustment does to each gene's estimate for " + outcome + ".", [&] {
-                     return svg(report::Scatter{
-                         "Plain difference",
-                         "Adjusted effect",
-                         {{"", cli::each(own, &Estimate::difference), cli::each(own, &Estimate::effect)}},
-                         true});
-                   });
+struct Args {
+  Options options;
+  Roles roles;
+  std::string burden = "auto";
+  std::string burden_column;
+
+  [[nodiscard]] bool has_burden_file() const { return burden != "auto" && burden != "none"; }
+  [[nodiscard]] bool treats() const { return !roles.treatment.empty(); }
+};
+
+void check(const Args& args, const cli::Context& context) {
+  const bool treats = args.treats();
+  if (context.has("--mutations") == context.has("--table")) {
+    throw UsageError("give either --mutations, or --table with --treatment");
+  }
+  if (!treats && (context.has("--table") || !args.roles.proxies.empty() || !args.roles.ignore.empty())) {
+    throw UsageError("--table, --proxies and --ignore need --treatment");
+  }
+  if (!args.burden_column.empty() && !args.has_burden_file()) throw UsageError("--burden-column needs --burden FILE");
+  if (treats && !args.options.genes.empty()) throw UsageError("give either --genes or --treatment");
+  if (!context.has("--outcome") && (!treats || args.options.columns.empty())) {
+    throw UsageError(treats ? "name the outcome with --column, or give --outcome" : "--outcome is required");
   }
 }
 
-}  // namespace
+Inputs read_mutations(cli::Context& context) {
+  Inputs inputs{context.read_binary("--mutations", {.samples = io::possible_samples(context.input("--outcome"))})};
+  inputs.outcomes = context.read_table<double>("--outcome", {.samples = inputs.mutations.samples});
+  return inputs;
+}
 
-void add_estimate(cli::Tool& tool) {
-  cli::Command& command = tool.command("estimate", "Estimate each gene's effect on each outcome");
-  auto& options = command.args<Options>();
-  command.input("--mutations", "A 0/1 matrix or a MAF").required();
-  command.input("--outcome", "A numeric table, such as the output of activity").required();
-  command.input("--covariates", "A row for each sample: subtype, purity and the like");
-  command.takes_matrices();
-  command.option("--column", options.columns, "A,B", "The outcomes to use; all by default");
-  command.option("--genes", options.genes, "A,B", "The genes to test; by default, scan the candidates");
-  command.option("--candidates", options.candidates, cli::at_least(1), "Scan the N most mutated genes");
+Inputs read_any_table(Roles roles, const Names& columns, cli::Context& context) {
+  const io::Source& source = context.input(context.has("--table") ? "--table" : "--mutations");
+  const Sheet table = io::read_sheet(source, context.monitor());
+  roles.outcomes = columns;
+  std::optional<Table<double>> outcomes;
+  if (context.has("--outcome") && context.input("--outcome").fingerprint() != source.fingerprint()) {
+    outcomes = context.read_table<double>("--outcome", {.samples = table.samples});
+  } else if (columns.empty()) {
+    throw UsageError("--outcome is the table itself", "name the outcome with --column");
+  }
+  return inputs_from_table(table, roles, std::move(outcomes), context.monitor());
+}
+
+Inputs read_inputs(const Args& args, cli::Context& context) {
+  Monitor& monitor = context.monitor();
+  const bool treats = args.treats();
+  Inputs inputs = treats ? read_any_table(args.roles, args.options.columns, context) : read_mutations(context);
+  if (args.has_burden_file()) {
+    inputs.burden = read_burden(context.open("--burden", args.burden), args.burden_column, monitor);
+  } else if (args.burden == "auto" && !treats) {
+    inputs.burden = count_burden(inputs.mutations, monitor);
+  }
+  if (const auto covariates = context.read_sheet_if_given("--covariates")) {
+    inputs.covariates = complete_cases(*covariates, monitor);
+  }
+  return inputs;
+}
+
+void add_network_flags(cli::Command& command, Options& options) {
+  FitOptions& fit = options.fit;
   command
       .option("--leading", options.leading, cli::at_least(0),
               "In a scan, fit networks for the N smallest p; 0 for all")
@@ -63,41 +77,48 @@ void add_estimate(cli::Tool& tool) {
       .option("--runs", options.runs, cli::between(0, 1e4),
               "Networks for each gene and outcome; 0 skips them")
       .may_change();
-  command.option("--epochs", options.epochs, cli::at_least(1), "Passes over the data; the best is kept");
-  command.option("--batch", options.batch, cli::at_least(1), "Samples in a step");
-  command.option("--lr", options.lr, cli::positive, "Adam's rate");
-  command.option("--hidden", options.architecture.hidden, cli::between(1, 10000),
-                 "Width of the hidden layers");
-  command.option("--latent", options.architecture.latent, cli::between(1, 1000),
-                 "Dimensions of the hidden confounder");
+  command.option("--epochs", fit.epochs, cli::at_least(1), "Passes over the data");
+  command.option("--batch", fit.batch, cli::at_least(1), "Samples in a step");
+  command.option("--lr", fit.lr, cli::positive, "Adam's rate");
+  command.option("--hidden", fit.architecture.hidden, cli::between(1, 10000), "Width of the hidden layers");
+  command.option("--latent", fit.architecture.latent, cli::between(1, 1000), "Dimensions of the hidden confounder");
+}
+
+}  // namespace
+
+void add_estimate(cli::Tool& tool) {
+  cli::Command& command = tool.command("estimate", "Estimate each gene's effect on each outcome");
+  auto& args = command.args<Args>();
+  Options& options = args.options;
+  command.input("--mutations", "A 0/1 matrix or a MAF");
+  command.input("--outcome", "A numeric table, such as the output of activity");
+  command.input("--covariates", "A row for each sample: subtype, purity and the like");
+  command.takes_matrices();
+  command.option("--column", options.columns, "A,B", "The outcomes to use; all by default");
+  command.option("--genes", options.genes, "A,B", "The genes to test; by default, scan the candidates");
+  command.option("--candidates", options.candidates, cli::at_least(0), "Scan the N most mutated genes; 0 for all");
+  command.option("--min-rate", options.min_rate, cli::between(0, 1), "Scan only genes mutated in this share");
+  cli::Flag& burden = command.option("--burden", args.burden, "auto|none|FILE",
+                 "The mutation burden to adjust for: counted from --mutations, none, or a table or MAF");
+  // A run knows a file by its content, so that it may move.
+  burden.get = [&] { return args.has_burden_file() ? "FILE" : args.burden; };
+  command.option("--burden-column", args.burden_column, "NAME", "The column of that table");
+  command.input("--table", "In place of --mutations, any table with a row for each sample");
+  command.option("--treatment", args.roles.treatment, "NAME[=VALUE]", "Its 0/1 column, or one value against the rest");
+  command.option("--proxies", args.roles.proxies, "A,B*", "Its columns to adjust for; by default all the others");
+  command.option("--ignore", args.roles.ignore, "A,B*", "Its columns not to adjust for");
+  add_network_flags(command, options);
   command.paper_preset = [&] { options = Options::paper(); };
-  command.outputs = {"effects.tsv", "runs.tsv"};
+  command.outputs = {"effects.tsv", "runs.tsv", "samples.tsv"};
   command.has_units = true;
 
   command.run = [&](cli::Context& context) {
-    const BinaryTable mutations =
-        context.read_binary("--mutations", {.samples = io::possible_samples(context.input("--outcome"))});
-    const auto outcomes = context.read_table<double>("--outcome", {.samples = mutations.samples});
-    const auto covariates = context.read_sheet_if_given("--covariates");
-    const std::vector<Estimate> rows =
-        estimate(mutations, outcomes, covariates.get(), options, context.scheduler());
-
-    report_on(rows, context);
-    context.keep("runs.tsv", [&](io::TsvWriter& out) {
-      out.row("outcome", "gene", "run", "cevae");
-      for (const Estimate& row : rows) {
-        for (std::size_t i = 0; i < row.runs.size(); ++i) out.row(row.outcome, row.gene, i + 1, row.runs[i]);
-      }
-    });
-    context.write_main([&](io::TsvWriter& out) {
-      out.row("outcome", "gene", "carriers", "cevae", "cevae_seed_sd", "difference", "effect", "se", "ci_low",
-              "ci_high", "p", "q", "samples", "clipped");
-      for (const Estimate& row : rows) {
-        out.row(row.outcome, row.gene, row.carriers, stats::mean(row.runs),
-                stats::standard_deviation(row.runs), row.difference, row.effect, row.se, row.ci_low,
-                row.ci_high, row.p, row.q, row.samples, row.clipped);
-      }
-    });
+    check(args, context);
+    const Inputs inputs = read_inputs(args, context);
+    const bool treats = args.treats();
+    Options asked = options;
+    if (treats) asked.genes = inputs.mutations.features;
+    write_estimates(estimate(inputs, asked, context.scheduler()), treats, context);
   };
 }
 

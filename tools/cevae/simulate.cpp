@@ -14,6 +14,10 @@ void add_simulate(cli::Tool& tool) {
   command.option("--effect", options.effect, cli::between(-20, 20), "The driver's true effect");
   command.option("--confounding", options.confounding, cli::between(-5, 5),
                  "The confounder's effect on the outcome");
+  command.option("--driver-logit", options.driver_logit, cli::between(-10, 10),
+                 "The log odds of the driver's mutation in an average tumour");
+  command.option("--proxy-strength", options.proxy_strength, cli::between(-5, 5),
+                 "The confounder's effect on a passenger's log odds");
   command.outputs = {"truth.tsv", "mutations.tsv", "outcome.tsv", "expression.tsv", "gene_sets.gmt"};
   command.simulates = true;
 

@@ -27,8 +27,17 @@ struct Activity {
     double connectivity = 0;  ///< The sum of |r| over the set's other genes with p < 0.001.
     bool core = false;
   };
+  /// How many of a set's genes get through each step.
+  struct Coverage {
+    std::string set;
+    std::size_t genes = 0;
+    std::size_t matched = 0;  ///< In the matrix.
+    std::size_t usable = 0;   ///< Also complete, and expressed enough.
+    std::size_t core = 0;     ///< Zero for a set that is not scored.
+  };
   Table<double> scores;  ///< Samples in id order x gene sets.
   std::vector<Member> members;
+  std::vector<Coverage> coverage;  ///< Of every set given.
 };
 
 /// Scores each sample by the slope, through the origin, of its core genes on their cohort means.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "oncoloom/core/bit_matrix.hpp"
@@ -7,10 +8,32 @@
 
 namespace oncoloom::cevae {
 
-/// What an effect is adjusted for.
+/// What an effect is adjusted for. Each has a row for every sample.
 struct Adjustment {
-  BitMatrix proxies;          ///< Other genes' mutations, whose coefficients are shrunk.
-  Matrix<double> covariates;  ///< Burden and the user's covariates, whose coefficients are not.
+  BitMatrix proxies;            ///< Such as other genes' mutations. Their coefficients are shrunk.
+  Matrix<double> real_proxies;  ///< Standardised, and shrunk likewise.
+  Matrix<double> covariates;    ///< Burden and the user's covariates, whose coefficients are not.
+};
+
+/// With fewer samples in an arm, or less overlap, no test is made.
+inline constexpr std::size_t min_arm = 10;
+inline constexpr double min_overlap = 0.2;
+
+enum class Support : unsigned char { ok, few_carriers, few_non_carriers, poor_overlap };
+
+/// How well the treated and the untreated can be compared. No outcome has a part in it.
+struct Balance {
+  std::size_t carriers = 0;
+  Support support = Support::ok;
+  /// Each from models that never saw the sample. Empty if an arm has fewer than two.
+  std::vector<double> propensities;
+  double clipped = not_available;  ///< The share of them outside [0.02, 0.98].
+  /// The share of carriers with a propensity below the mutation rate, plus that of the others above it:
+  /// about one if the arms are alike, and zero if the adjustment tells them apart.
+  double overlap = not_available;
+  /// Kish's effective size of the untreated and of the treated, given their weights in the estimate.
+  std::array<double, 2> effective{not_available, not_available};
+  double freedom = not_available;  ///< Of the t distribution.
 };
 
 struct Effect {
@@ -20,18 +43,21 @@ struct Effect {
   double ci_low = not_available;
   double ci_high = not_available;
   double p = not_available;
-  double clipped = not_available;  ///< The share of propensities outside [0.02, 0.98].
+  double residual_sd = not_available;  ///< Of the outcome model, on samples that it never saw.
 };
 
-/// With fewer samples in an arm, normal-theory tests reject far too often, so none is made.
-inline constexpr std::size_t min_arm = 10;
+struct Effects {
+  Balance balance;
+  std::vector<Effect> by_outcome;
+};
 
 /// The cross-fitted AIPW estimate for each row of `outcomes` (outcomes x samples): five folds, a ridge
 /// logistic propensity and a ridge outcome model.
 ///
-/// The error is the larger of the influence function's and the one that the residuals and weights imply,
-/// and t has the smaller arm's degrees of freedom. The first alone is too small for rare genes.
-[[nodiscard]] std::vector<Effect> doubly_robust(const Indices& treatment, const Adjustment& adjustment,
-                                                const Matrix<double>& outcomes, Random random);
+/// The estimate is a weighted sum of the outcomes, so its variance follows from those weights and the
+/// residuals. That sandwich is erratic when few samples carry the weight, so it is drawn towards the
+/// variance that equal errors would give, and the more so the fewer they are.
+[[nodiscard]] Effects doubly_robust(const Indices& treatment, const Adjustment& adjustment,
+                                    const Matrix<double>& outcomes, Random random);
 
 }  // namespace oncoloom::cevae

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "oncoloom/core/monitor.hpp"
 #include "oncoloom/nn/layers.hpp"
 
 namespace oncoloom::cevae {
@@ -13,7 +14,7 @@ struct Problem {
   BitMatrix binary;     ///< Samples x 0/1 proxies.
   Matrix<float> reals;  ///< Samples x standardised real proxies.
   Indices treatment;    ///< 0 or 1.
-  std::vector<float> outcome;
+  std::vector<double> outcome;
 };
 
 struct Architecture {
@@ -37,7 +38,7 @@ class Network {
   /// -ln p(x,m,y|z) - ln p(z) + ln q(z) at the encoder's mean, summed over `rows`.
   [[nodiscard]] double validation_loss(std::span<const Index> rows);
   /// Each sample's effect: the mean of f1(z) - f0(z) over draws of m, y and z given x alone.
-  [[nodiscard]] std::vector<double> effects(Random& noise);
+  [[nodiscard]] std::vector<double> effects(Random& noise, Monitor& monitor);
 
  private:
   /// A first layer on x, and its activation.

@@ -29,6 +29,8 @@ class Design {
     return std::span(entries_).subspan(starts_[i], starts_[i + 1] - starts_[i]);
   }
   [[nodiscard]] double predict(std::size_t i, std::span<const double> coefficients) const;
+  /// sums += X' values over `rows`; `values` has an entry for every sample.
+  void add_moments(std::span<const Index> rows, std::span<const double> values, std::span<double> sums) const;
 
  private:
   std::vector<double> penalties_;
@@ -43,11 +45,16 @@ inline constexpr double negligible_penalty = 1e-6;
 [[nodiscard]] Matrix<double> fit_ridge(const Design& design, std::span<const Index> rows,
                                        const Matrix<double>& outcomes);
 
+/// Solves (X'X + penalties) b = r over `rows`, for each row r of `right_sides`.
+[[nodiscard]] Matrix<double> solve_ridge(const Design& design, std::span<const Index> rows,
+                                         Matrix<double> right_sides);
+
 /// Minimises the negative log-likelihood over `rows` + sum of penalty b^2 / 2, by Newton's method.
-/// `outcome` is 0 or 1 for every sample; `start` may hold a first guess.
+/// `outcome` is 0 or 1 for every sample; `start` may hold a first guess, or its first values.
+/// It ends after a step that promises to gain less than `tolerance`.
 [[nodiscard]] std::vector<double> fit_logistic(const Design& design, std::span<const Index> rows,
-                                               std::span<const Index> outcome,
-                                               std::vector<double> start = {});
+                                               std::span<const Index> outcome, std::vector<double> start = {},
+                                               double tolerance = 1e-8);
 
 [[nodiscard]] double sigmoid(double logit);
 /// The cross-entropy of a 0/1 outcome.

@@ -1,0 +1,97 @@
+#include "oncoloom/cevae/results.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+#include <tuple>
+
+#include "io/records.hpp"
+#include "oncoloom/core/error.hpp"
+#include "oncoloom/core/ranking.hpp"
+
+namespace oncoloom::cevae {
+namespace {
+
+/// The column with the first of `names` that there is.
+Index required_column(const io::Records& records, const Names& names, const std::string& hint) {
+  for (const auto& name : names) {
+    if (const Index col = records.find_column(keyword(name)); col != absent) return col;
+  }
+  records.reject_row(fmt::format("expected a column {}, found {}", names.front(), preview(records.header(), 6)), hint);
+}
+
+struct Field {
+  const char* name;
+  double Result::* member;
+  bool required = false;
+};
+constexpr std::array<Field, 11> fields{{{"carriers", &Result::carriers, true},
+                                        {"cevae", &Result::cevae, true},
+                                        {"cevae_seed_sd", &Result::cevae_seed_sd},
+                                        {"difference", &Result::difference},
+                                        {"effect", &Result::effect, true},
+                                        {"se", &Result::se},
+                                        {"ci_low", &Result::ci_low},
+                                        {"ci_high", &Result::ci_high},
+                                        {"p", &Result::p, true},
+                                        {"q", &Result::q, true},
+                                        {"mann_whitney_p", &Result::mann_whitney_p}}};
+
+}  // namespace
+
+Indices Scan::top(std::size_t most, double (*score)(const Result&)) const {
+  std::vector<double> scores;
+  for (const Result& result : results) scores.push_back(score(result));
+  return largest(scores, most);
+}
+
+std::vector<Scan> read_scans(const io::Source& source, Monitor& monitor) {
+  io::Records records(source, io::Records::Layout::table, monitor);
+  const std::string hint = "this must be the main table of oncoloom-cevae estimate";
+  const Index outcome = required_column(records, {"outcome"}, hint);
+  const Index gene = required_column(records, {"gene"}, hint);
+  Indices columns;
+  for (const Field& field : fields) {
+    columns.push_back(field.required ? required_column(records, {field.name}, hint)
+                                     : records.find_column(keyword(field.name)));
+  }
+  io::UniqueIds seen;
+  std::map<std::pair<std::string, std::string>, Result> sorted;
+  while (records.next()) {
+    Result result{records.name(outcome), records.name(gene)};
+    seen.add(result.gene + " for " + result.outcome, records);
+    for (std::size_t f = 0; f < fields.size(); ++f) {
+      if (columns[f] != absent) result.*fields[f].member = records.number(columns[f]);
+    }
+    sorted[{result.outcome, result.gene}] = result;
+  }
+  if (sorted.empty()) throw InputError(source.name() + ": the file has a header but no rows");
+  std::vector<Scan> scans;
+  for (const auto& [key, result] : sorted) {
+    if (scans.empty() || scans.back().outcome != result.outcome) scans.push_back({result.outcome});
+    scans.back().results.push_back(result);
+  }
+  return scans;
+}
+
+std::vector<Cell> read_published(const io::Source& source, Monitor& monitor) {
+  io::Records records(source, io::Records::Layout::table, monitor);
+  const std::string hint = "published values need the columns cohort, outcome, gene, ate and sd";
+  const Index cohort = required_column(records, {"cohort", "cancer"}, hint);
+  const Index outcome = required_column(records, {"outcome", "process"}, hint);
+  const Index gene = required_column(records, {"gene"}, hint);
+  const Index ate = required_column(records, {"ate", "effect"}, hint);
+  const Index sd = required_column(records, {"sd"}, hint);
+  io::UniqueIds seen;
+  std::vector<Cell> cells;
+  while (records.next()) {
+    const Cell& cell = cells.emplace_back(
+        Cell{records.name(cohort), {records.name(outcome), records.name(gene)}, records.number(ate), records.number(sd)});
+    seen.add(fmt::format("{} for {} in {}", cell.result.gene, cell.result.outcome, cell.cohort), records);
+  }
+  if (cells.empty()) throw InputError(source.name() + ": the file has a header but no rows");
+  std::ranges::sort(cells, {}, [](const Cell& cell) { return std::tie(cell.result.outcome, cell.cohort, cell.result.gene); });
+  return cells;
+}
+
+}  // namespace oncoloom::cevae
