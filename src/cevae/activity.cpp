@@ -75,7 +75,8 @@ Genes usable_genes(const Table<double>& expression, const Indices& rows, const S
   genes.values = values.select_rows(kept);
   genes.units = compute::Tensor(kept.size(), rows.size());
   for (std::size_t g = 0; g < kept.size(); ++g) {
-    compute::upload(as_row(stats::unit_vector(genes.values.row(g))).cast<float>().flat(), genes.units.row_range(g, 1));
+    compute::upload(as_row(stats::unit_vector(genes.values.row(g))).cast<float>().flat(),
+                    genes.units.row_range(g, 1));
   }
   return genes;
 }
@@ -146,7 +147,8 @@ Activity activity(const Table<double>& expression, const std::vector<GeneSet>& s
   Names too_small;
   const NameIndex matched_sets(matched.names);
   for (const GeneSet& set : sets) {
-    Activity::Coverage& coverage = result.coverage.emplace_back(Activity::Coverage{set.name, set.genes.size()});
+    Activity::Coverage& coverage =
+        result.coverage.emplace_back(Activity::Coverage{set.name, set.genes.size()});
     const Index s = matched_sets.find(set.name);
     if (s == absent) continue;
     Indices found = index.find(pick(expression.features, matched.positions[s]));

@@ -50,14 +50,18 @@ Burden read_burden(const io::Source& source, const std::string& column, Monitor&
     (text[i].empty() ? unknown : burden.samples).push_back(sheet.samples[i]);
     if (text[i].empty()) continue;
     if (std::isnan(numbers[i]) || numbers[i] < 0) {
-      throw InputError(fmt::format("{}: expected a burden of zero or more, found \"{}\"", sheet.locate(i, col), text[i]),
-                       numbers[i] < 0 ? "pass a burden that is logged or standardised as --covariates" : "write numbers plainly, and NA for a missing value");
+      throw InputError(
+          fmt::format("{}: expected a burden of zero or more, found \"{}\"", sheet.locate(i, col), text[i]),
+          numbers[i] < 0 ? "pass a burden that is logged or standardised as --covariates"
+                         : "write numbers plainly, and NA for a missing value");
     }
     burden.values.push_back(numbers[i]);
   }
-  if (burden.samples.empty()) throw InputError(fmt::format("{}: {} has no value", sheet.source, sheet.features[col]));
+  if (burden.samples.empty())
+    throw InputError(fmt::format("{}: {} has no value", sheet.source, sheet.features[col]));
   monitor.dropped("samples without a burden", unknown);
-  monitor.note(fmt::format("adjusting for the mutation burden in column {} of {}", sheet.features[col], sheet.source));
+  monitor.note(
+      fmt::format("adjusting for the mutation burden in column {} of {}", sheet.features[col], sheet.source));
   return burden;
 }
 

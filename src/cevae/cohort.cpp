@@ -65,7 +65,8 @@ std::map<Indices, Indices> group_outcomes(const Table<double>& outcomes, const J
 void add_column(std::vector<double> values, Columns& columns) {
   if (is_constant(values)) return;
   const auto range = std::ranges::minmax(values);
-  const bool two_values = std::ranges::all_of(values, [&](double x) { return x == range.min || x == range.max; });
+  const bool two_values =
+      std::ranges::all_of(values, [&](double x) { return x == range.min || x == range.max; });
   const double origin = two_values ? range.min : stats::mean(values);
   const double unit = two_values ? range.max - range.min : stats::standard_deviation(values);
   for (double& value : values) value = (value - origin) / unit;
@@ -75,9 +76,10 @@ void add_column(std::vector<double> values, Columns& columns) {
 Columns encode(const Sheet& sheet, const Indices& rows, std::size_t most) {
   const Covariates encoding(sheet, rows, rows);
   if (encoding.width() > most) {
-    throw InputError(fmt::format("{}: {} columns to adjust for, counting each category, but {} samples allow {}",
-                                 sheet.source, encoding.width(), rows.size(), most),
-                     "keep fewer, or their principal components");
+    throw InputError(
+        fmt::format("{}: {} columns to adjust for, counting each category, but {} samples allow {}",
+                    sheet.source, encoding.width(), rows.size(), most),
+        "keep fewer, or their principal components");
   }
   const Matrix<double> encoded = encoding.encode(sheet, rows);
   Columns columns;
@@ -132,7 +134,8 @@ std::vector<Cohort> Cohort::assemble(const Inputs& inputs, const Options& option
     cohort.mutations_ = mutations.values.select_rows(rows_of(mutations));
     if (burden) cohort.burden_ = pick(burden->values, rows_of(*burden));
     if (covariates) {
-      cohort.covariates_ = encode(*covariates, rows_of(*covariates), std::min(max_columns, present.size() / 2));
+      cohort.covariates_ =
+          encode(*covariates, rows_of(*covariates), std::min(max_columns, present.size() / 2));
     }
     if (proxies) cohort.proxies_ = encode(*proxies, rows_of(*proxies), max_columns);
     cohort.choose_genes(mutations, options);
@@ -142,7 +145,8 @@ std::vector<Cohort> Cohort::assemble(const Inputs& inputs, const Options& option
 
 void Cohort::choose_genes(const BinaryTable& mutations, const Options& options) {
   std::vector<double> rates;
-  for (const Index count : mutations_.column_counts()) rates.push_back(count / static_cast<double>(mutations_.rows()));
+  for (const Index count : mutations_.column_counts())
+    rates.push_back(count / static_cast<double>(mutations_.rows()));
   const auto most_mutated = [&](std::size_t most, double min_rate) {
     Indices genes = order_by_name(mutations.features);
     std::erase_if(genes, [&](Index gene) { return rates[gene] < min_rate; });
@@ -175,7 +179,8 @@ std::vector<double> Cohort::burden_beside(const Indices& genes) const {
   const bool is_count = std::ranges::all_of(burden_, [](double value) { return value == std::floor(value); });
   std::vector<double> burden = burden_;
   for (std::size_t i = 0; i < burden.size(); ++i) {
-    const auto own = std::ranges::count_if(genes, [&](Index gene) { return is_count && mutations_(i, gene); });
+    const auto own =
+        std::ranges::count_if(genes, [&](Index gene) { return is_count && mutations_(i, gene); });
     burden[i] = std::log1p(std::max(0.0, burden[i] - static_cast<double>(own)));
   }
   return burden;
@@ -201,7 +206,10 @@ Problem Cohort::problem(Index gene, std::size_t outcome, bool with_burden) const
   if (with_burden) add_column(burden_beside(genes), columns);
   const Columns reals = move_bits(columns, bits);
   const std::span<const double> values = outcomes_.row(outcome);
-  return {std::move(bits), as_matrix(reals, count).cast<float>(), treatment(gene), {values.begin(), values.end()}};
+  return {std::move(bits),
+          as_matrix(reals, count).cast<float>(),
+          treatment(gene),
+          {values.begin(), values.end()}};
 }
 
 }  // namespace oncoloom::cevae

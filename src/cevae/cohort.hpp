@@ -12,7 +12,8 @@ namespace oncoloom::cevae {
 class Cohort {
  public:
   /// One for each pattern of missing outcomes.
-  [[nodiscard]] static std::vector<Cohort> assemble(const Inputs& inputs, const Options& options, Monitor& monitor);
+  [[nodiscard]] static std::vector<Cohort> assemble(const Inputs& inputs, const Options& options,
+                                                    Monitor& monitor);
 
   [[nodiscard]] const std::shared_ptr<const Names>& samples() const { return samples_; }
   [[nodiscard]] const Names& outcome_names() const { return outcome_names_; }

@@ -35,7 +35,8 @@ learn::Design design_of(const Indices* treatment, const Adjustment& adjustment, 
   penalties.resize(first_real, penalty.covariate);
   penalties.resize(first_bit + proxies.cols(),
                    penalty.other_proxy * static_cast<double>(real_proxies.cols() + proxies.cols()));
-  for (const Index j : linked) penalties[first_bit + j] = std::min(penalties[first_bit + j], penalty.linked_proxy);
+  for (const Index j : linked)
+    penalties[first_bit + j] = std::min(penalties[first_bit + j], penalty.linked_proxy);
 
   learn::Design design(std::move(penalties));
   for (std::size_t i = 0; i < proxies.rows(); ++i) {
@@ -57,9 +58,9 @@ double deviance(double observed, double expected, double trials) {
   return 2 * (term(observed, expected) + term(trials - observed, trials - expected));
 }
 
-/// The few proxies that go with the treatment, or exclude it, far more than `model` explains by the covariates.
-/// Shrinking their coefficients would pass part of their effects on to it, as from BRAF to NRAS in the
-/// thyroid. The outcomes take no part in the choice, so it does not bias the tests.
+/// The few proxies that go with the treatment, or exclude it, far more than `model` explains by the
+/// covariates. Shrinking their coefficients would pass part of their effects on to it, as from BRAF to NRAS
+/// in the thyroid. The outcomes take no part in the choice, so it does not bias the tests.
 Indices linked_proxies(const Indices& treatment, const Adjustment& adjustment, const learn::Design& design,
                        const std::vector<double>& model) {
   constexpr std::size_t most = 5;
@@ -80,8 +81,9 @@ Indices linked_proxies(const Indices& treatment, const Adjustment& adjustment, c
   const Indices totals = adjustment.proxies.column_counts();
   std::vector<double> evidence(proxies);
   for (std::size_t j = 0; j < proxies; ++j) {
-    evidence[j] = deviance(observed[j], expected[j], carriers) +
-                  deviance(totals[j] - observed[j], totals[j] - expected[j], static_cast<double>(count) - carriers);
+    evidence[j] =
+        deviance(observed[j], expected[j], carriers) +
+        deviance(totals[j] - observed[j], totals[j] - expected[j], static_cast<double>(count) - carriers);
   }
   return largest(evidence, most, indices_where(proxies, [&](Index j) { return evidence[j] > threshold; }));
 }
@@ -95,7 +97,8 @@ CrossFit cross_fit(const Indices& treatment, const Adjustment& adjustment, const
   const Indices fold_of = learn::assign_folds(treatment, folds, random);
   const learn::Design without_proxies =
       design_of(nullptr, {BitMatrix(count, 0), {}, adjustment.covariates}, {}, for_treatment);
-  std::vector<double> propensity_model = learn::fit_logistic(without_proxies, all_indices(count), treatment, {}, tolerance);
+  std::vector<double> propensity_model =
+      learn::fit_logistic(without_proxies, all_indices(count), treatment, {}, tolerance);
   const Indices linked = linked_proxies(treatment, adjustment, without_proxies, propensity_model);
   const learn::Design treatment_design = design_of(nullptr, adjustment, linked, for_treatment);
   const learn::Design design = design_of(&treatment, adjustment, linked, for_outcome);
@@ -104,7 +107,8 @@ CrossFit cross_fit(const Indices& treatment, const Adjustment& adjustment, const
   for (Index fold = 0; fold < folds; ++fold) {
     const Indices training = indices_where(count, [&](Index i) { return fold_of[i] != fold; });
     const Indices held = indices_where(count, [&](Index i) { return fold_of[i] == fold; });
-    propensity_model = learn::fit_logistic(treatment_design, training, treatment, std::move(propensity_model), tolerance);
+    propensity_model =
+        learn::fit_logistic(treatment_design, training, treatment, std::move(propensity_model), tolerance);
     for (const Index i : held) {
       fit.propensities[i] = learn::sigmoid(treatment_design.predict(i, propensity_model));
       const double propensity = std::clamp(fit.propensities[i], min_propensity, 1 - min_propensity);

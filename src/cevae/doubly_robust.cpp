@@ -52,7 +52,8 @@ void describe(const Indices& treatment, const CrossFit& fit, Balance& balance) {
   balance.clipped = clipped / n;
   balance.overlap = std::min(1.0, (strays[0] / (1 - rate) + strays[1] / rate) / n);
   for (const std::size_t m : {0U, 1U}) balance.effective[m] = sums[m] * sums[m] / squares[m];
-  if (balance.support == Support::ok && balance.overlap < min_overlap) balance.support = Support::poor_overlap;
+  if (balance.support == Support::ok && balance.overlap < min_overlap)
+    balance.support = Support::poor_overlap;
 }
 
 double standard_error(const std::vector<double>& weights, const Spread& spread,
@@ -64,7 +65,8 @@ double standard_error(const std::vector<double>& weights, const Spread& spread,
     squares += residuals[i] * residuals[i];
   }
   const double pooled = spread.squares * squares / static_cast<double>(weights.size());
-  return std::sqrt(std::max(std::pow(sandwich, spread.trust) * std::pow(pooled, 1 - spread.trust), least_share * pooled));
+  return std::sqrt(
+      std::max(std::pow(sandwich, spread.trust) * std::pow(pooled, 1 - spread.trust), least_share * pooled));
 }
 
 double difference(const Indices& treatment, std::span<const double> outcome) {
@@ -103,7 +105,8 @@ Effects doubly_robust(const Indices& treatment, const Adjustment& adjustment, co
     effect.effect = 0;
     for (std::size_t i = 0; i < treatment.size(); ++i) effect.effect += fit.weights[i] * centred(k, i);
     if (balance.support != Support::ok) continue;
-    // Where the model fits exactly, as when the outcome is also a covariate, rounding must not pass for an effect.
+    // Where the model fits exactly, as when the outcome is also a covariate, rounding must not pass for an
+    // effect.
     effect.se = std::max(standard_error(fit.weights, spread, fit.residuals.row(k)),
                          1e-6 * stats::standard_deviation(centred.row(k)));
     effect.ci_low = effect.effect - critical * effect.se;

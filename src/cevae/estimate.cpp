@@ -22,16 +22,19 @@ struct Screened : Outcome {
   std::size_t row = 0;
 };
 
-std::vector<Screened> screen(const Cohort& cohort, const Names& genes, run::Scheduler& scheduler, Monitor& monitor) {
+std::vector<Screened> screen(const Cohort& cohort, const Names& genes, run::Scheduler& scheduler,
+                             Monitor& monitor) {
   const std::size_t count = cohort.genes().size();
   std::vector<Screened> outcomes;
   std::vector<stats::Ranks> ranks;
   for (std::size_t k = 0; k < cohort.outcomes().rows(); ++k) {
     const std::span<const double> values = cohort.outcomes().row(k);
-    outcomes.push_back(
-        {{cohort.outcome_names()[k], cohort.samples(), {values.begin(), values.end()}, std::vector<Estimate>(count)},
-         &cohort,
-         k});
+    outcomes.push_back({{cohort.outcome_names()[k],
+                         cohort.samples(),
+                         {values.begin(), values.end()},
+                         std::vector<Estimate>(count)},
+                        &cohort,
+                        k});
     ranks.push_back(stats::rank(values));
   }
   std::atomic<std::size_t> done = 0;
@@ -41,7 +44,8 @@ std::vector<Screened> screen(const Cohort& cohort, const Names& genes, run::Sche
     const Indices carriers = indices_where(treatment.size(), [&](Index i) { return treatment[i] != 0; });
     Effects effects = doubly_robust(treatment, cohort.adjustment(gene), cohort.outcomes(),
                                     scheduler.random("folds").derive(genes[gene]));
-    const auto contrast = std::make_shared<const Contrast>(Contrast{std::move(effects.balance), genes[gene], treatment});
+    const auto contrast =
+        std::make_shared<const Contrast>(Contrast{std::move(effects.balance), genes[gene], treatment});
     for (std::size_t k = 0; k < outcomes.size(); ++k) {
       outcomes[k].estimates[g] = {effects.by_outcome[k], contrast, stats::mann_whitney(ranks[k], carriers).p};
     }
@@ -55,8 +59,8 @@ template <class Score>
 void rank_by(std::vector<Estimate>& estimates, Score score) {
   std::ranges::sort(estimates, {}, [&](const Estimate& one) {
     const double value = score(one);
-    return std::tuple(std::isnan(value), std::isnan(value) ? 0 : -value, -static_cast<double>(one.contrast->carriers),
-                      std::string_view(one.contrast->gene));
+    return std::tuple(std::isnan(value), std::isnan(value) ? 0 : -value,
+                      -static_cast<double>(one.contrast->carriers), std::string_view(one.contrast->gene));
   });
 }
 
@@ -73,15 +77,18 @@ void report_untested(const std::vector<Screened>& outcomes, Monitor& monitor) {
   for (const Outcome& outcome : outcomes) {
     for (const Estimate& one : outcome.estimates) {
       const Support support = one.contrast->support;
-      if (support != Support::ok) (support == Support::poor_overlap ? apart : small).push_back(one.contrast->gene);
+      if (support != Support::ok)
+        (support == Support::poor_overlap ? apart : small).push_back(one.contrast->gene);
     }
   }
   if (!small.empty()) {
-    monitor.note(fmt::format("no p for {}: fewer than {} carriers or non-carriers", preview(distinct(small)), min_arm));
+    monitor.note(fmt::format("no p for {}: fewer than {} carriers or non-carriers", preview(distinct(small)),
+                             min_arm));
   }
   if (!apart.empty()) {
-    monitor.warn(fmt::format("no p for {}: poor overlap, as what is adjusted for all but tells who is a carrier",
-                             preview(distinct(apart))));
+    monitor.warn(
+        fmt::format("no p for {}: poor overlap, as what is adjusted for all but tells who is a carrier",
+                    preview(distinct(apart))));
   }
 }
 
@@ -117,14 +124,17 @@ void fit_networks(const std::vector<Chosen>& chosen, const Labels& mutations, co
   const NameIndex genes(mutations.features);
   const std::vector<Archive> results = scheduler.run("fitting networks", ids, [&](run::Unit& unit) {
     const auto& [outcome, one] = chosen[unit.index / options.runs];
-    const Problem problem = outcome->cohort->problem(genes.find(one->contrast->gene), outcome->row, !options.fit.as_published);
+    const Problem problem =
+        outcome->cohort->problem(genes.find(one->contrast->gene), outcome->row, !options.fit.as_published);
     Archive result;
-    result.arrays["effects"] = as_row(fit_network(problem, one->residual_sd, options.fit, unit.random, unit.monitor));
+    result.arrays["effects"] =
+        as_row(fit_network(problem, one->residual_sd, options.fit, unit.random, unit.monitor));
     return result;
   });
   for (std::size_t r = 0; r < results.size(); ++r) {
     const auto& [outcome, one] = chosen[r / options.runs];
-    const std::span<const double> effects = results[r].array<double>("effects", 1, outcome->values.size()).flat();
+    const std::span<const double> effects =
+        results[r].array<double>("effects", 1, outcome->values.size()).flat();
     one->runs.push_back(stats::mean(effects));
     one->sample_effects.resize(effects.size());
     for (std::size_t i = 0; i < effects.size(); ++i) {
@@ -139,10 +149,13 @@ std::vector<Outcome> estimate(const Inputs& inputs, const Options& options, run:
   Monitor& monitor = scheduler.monitor();
   const std::vector<Cohort> cohorts = Cohort::assemble(inputs, options, monitor);
   std::vector<Screened> outcomes;
-  const auto share = [&](std::size_t c) { return static_cast<double>(c) / static_cast<double>(cohorts.size()); };
+  const auto share = [&](std::size_t c) {
+    return static_cast<double>(c) / static_cast<double>(cohorts.size());
+  };
   for (std::size_t c = 0; c < cohorts.size(); ++c) {
     Stage stage(monitor, share(c), share(c + 1));
-    std::ranges::move(screen(cohorts[c], inputs.mutations.features, scheduler, stage), std::back_inserter(outcomes));
+    std::ranges::move(screen(cohorts[c], inputs.mutations.features, scheduler, stage),
+                      std::back_inserter(outcomes));
   }
   std::ranges::sort(outcomes, {}, &Outcome::name);
   for (Outcome& outcome : outcomes) {

@@ -29,7 +29,8 @@ double assumed_error(const std::vector<double>& outcome, double residual_sd, con
 
 }  // namespace
 
-std::vector<double> fit_network(Problem problem, double residual_sd, const FitOptions& options, Random& random, Monitor& monitor) {
+std::vector<double> fit_network(Problem problem, double residual_sd, const FitOptions& options,
+                                Random& random, Monitor& monitor) {
   const Indices all = all_indices(problem.outcome.size());
   const learn::Split split = options.as_published ? published_split(all, random) : learn::Split{all, {}};
   const std::vector<double> training = pick(problem.outcome, split.kept);
@@ -46,7 +47,8 @@ std::vector<double> fit_network(Problem problem, double residual_sd, const FitOp
                       .step =
                           [&](std::span<const Index> rows, bool last) {
                             network.step(rows, random, adam, loss);
-                            if (last && !options.as_published) adam.set_rate(options.lr * --epochs_left / epochs);
+                            if (last && !options.as_published)
+                              adam.set_rate(options.lr * --epochs_left / epochs);
                           },
                       .loss = [&] { return loss.take(); }};
   if (options.as_published) trainee.validate = [&] { return network.validation_loss(split.held); };

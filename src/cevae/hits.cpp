@@ -29,7 +29,8 @@ Hits describe(const Scan& scan, const std::string& selection, const Indices& ran
     if (is_driver) hits.drivers.push_back(result.gene);
   }
   if (driver_of.empty() || hits.genes.empty()) return hits;
-  hits.expected = static_cast<double>(hits.genes.size()) * (table.a + table.c) / static_cast<double>(ranked.size());
+  hits.expected =
+      static_cast<double>(hits.genes.size()) * (table.a + table.c) / static_cast<double>(ranked.size());
   hits.odds_ratio = stats::odds_ratio({&table, 1});
   hits.p = stats::exact_upper_tail({&table, 1});
   return hits;
@@ -37,25 +38,29 @@ Hits describe(const Scan& scan, const std::string& selection, const Indices& ran
 
 }  // namespace
 
-std::vector<Hits> find_hits(const std::vector<Scan>& scans, const Names& drivers, std::size_t top, Monitor& monitor) {
+std::vector<Hits> find_hits(const std::vector<Scan>& scans, const Names& drivers, std::size_t top,
+                            Monitor& monitor) {
   std::vector<Hits> all;
   for (const Scan& scan : scans) {
     Names genes;
     for (const Result& result : scan.results) genes.push_back(result.gene);
     const Indices driver_of = drivers.empty() ? Indices() : match_features(drivers, genes);
     if (!drivers.empty() && unmatched(genes, driver_of).size() == genes.size()) {
-      monitor.warn(fmt::format("{}: no gene of the scan ({}) is among the drivers ({})", scan.outcome, preview(genes),
-                               preview(drivers)));
+      monitor.warn(fmt::format("{}: no gene of the scan ({}) is among the drivers ({})", scan.outcome,
+                               preview(genes), preview(drivers)));
     }
     const auto add = [&](const std::string& selection, std::size_t chosen, double (*score)(const Result&)) {
       const Indices ranked = scan.top(genes.size(), score);
       if (!ranked.empty()) all.push_back(describe(scan, selection, ranked, chosen, driver_of));
     };
     const auto by_p = [](const Result& result) { return -result.p; };
-    add("significant", std::ranges::count_if(scan.results, [](const Result& result) { return result.q < alpha; }), by_p);
+    add("significant",
+        std::ranges::count_if(scan.results, [](const Result& result) { return result.q < alpha; }), by_p);
     add("top_p", top, by_p);
     // Among networks fitted only for the smallest p, the largest would be no choice of CEVAE's own.
-    const auto lacks_network = [](const Result& result) { return std::isnan(result.cevae) && !std::isnan(result.effect); };
+    const auto lacks_network = [](const Result& result) {
+      return std::isnan(result.cevae) && !std::isnan(result.effect);
+    };
     if (std::ranges::none_of(scan.results, lacks_network)) {
       add("top_cevae", top, [](const Result& result) { return result.cevae; });
     }

@@ -213,34 +213,36 @@ std::vector<double> Network::effects(Random& noise, Monitor& monitor) {
     return outcomes;
   };
   std::vector<double> effects(problem_.outcome.size());
-  nn::for_each_batch(all_indices(effects.size()), z_.rows, [&](std::span<const Index> samples, std::size_t first) {
-    monitor.progress("reading out effects", static_cast<double>(first) / static_cast<double>(effects.size()));
-    load(samples);
-    qm_.forward(enter(qm_entry_), batch(m_out_));
-    const Matrix<float> logits = compute::download(batch(m_out_));
-    qy_trunk_.forward(enter(qy_entry_), batch(trunk_));
-    const auto expected = both_arms(qy_, batch(trunk_));
+  nn::for_each_batch(
+      all_indices(effects.size()), z_.rows, [&](std::span<const Index> samples, std::size_t first) {
+        monitor.progress("reading out effects",
+                         static_cast<double>(first) / static_cast<double>(effects.size()));
+        load(samples);
+        qm_.forward(enter(qm_entry_), batch(m_out_));
+        const Matrix<float> logits = compute::download(batch(m_out_));
+        qy_trunk_.forward(enter(qy_entry_), batch(trunk_));
+        const auto expected = both_arms(qy_, batch(trunk_));
 
-    // One sample's draws make one batch, with those that came out untreated first.
-    std::vector<float> drawn(draws);
-    for (std::size_t i = 0; i < ordered_.size(); ++i) {
-      rows_.assign(Indices(draws, ordered_[i]));
-      compute::gather_rows(all_reals_, rows_, reals_);
-      const double propensity = learn::sigmoid(logits(i, 0));
-      untreated_ = 0;
-      for (std::size_t d = 0; d < draws; ++d) untreated_ += noise.chance(propensity) ? 0 : 1;
-      for (std::size_t d = 0; d < draws; ++d) {
-        drawn[d] = expected[d < untreated_ ? 0 : 1](i, 0) + static_cast<float>(noise.normal());
-      }
-      compute::upload(drawn, batch(reals_).col_range(problem_.reals.cols(), 1));
-      encode();
-      compute::sample_gaussian(posterior_, noise.next(), batch(noise_), batch(z_), nullptr);
-      const auto outcomes = both_arms(py_, batch(z_));
-      for (std::size_t d = 0; d < draws; ++d) {
-        effects[ordered_[i]] += (outcomes[1](d, 0) - outcomes[0](d, 0)) / draws;
-      }
-    }
-  });
+        // One sample's draws make one batch, with those that came out untreated first.
+        std::vector<float> drawn(draws);
+        for (std::size_t i = 0; i < ordered_.size(); ++i) {
+          rows_.assign(Indices(draws, ordered_[i]));
+          compute::gather_rows(all_reals_, rows_, reals_);
+          const double propensity = learn::sigmoid(logits(i, 0));
+          untreated_ = 0;
+          for (std::size_t d = 0; d < draws; ++d) untreated_ += noise.chance(propensity) ? 0 : 1;
+          for (std::size_t d = 0; d < draws; ++d) {
+            drawn[d] = expected[d < untreated_ ? 0 : 1](i, 0) + static_cast<float>(noise.normal());
+          }
+          compute::upload(drawn, batch(reals_).col_range(problem_.reals.cols(), 1));
+          encode();
+          compute::sample_gaussian(posterior_, noise.next(), batch(noise_), batch(z_), nullptr);
+          const auto outcomes = both_arms(py_, batch(z_));
+          for (std::size_t d = 0; d < draws; ++d) {
+            effects[ordered_[i]] += (outcomes[1](d, 0) - outcomes[0](d, 0)) / draws;
+          }
+        }
+      });
   return effects;
 }
 

@@ -17,7 +17,8 @@ Index required_column(const io::Records& records, const Names& names, const std:
   for (const auto& name : names) {
     if (const Index col = records.find_column(keyword(name)); col != absent) return col;
   }
-  records.reject_row(fmt::format("expected a column {}, found {}", names.front(), preview(records.header(), 6)), hint);
+  records.reject_row(
+      fmt::format("expected a column {}, found {}", names.front(), preview(records.header(), 6)), hint);
 }
 
 struct Field {
@@ -85,12 +86,16 @@ std::vector<Cell> read_published(const io::Source& source, Monitor& monitor) {
   io::UniqueIds seen;
   std::vector<Cell> cells;
   while (records.next()) {
-    const Cell& cell = cells.emplace_back(
-        Cell{records.name(cohort), {records.name(outcome), records.name(gene)}, records.number(ate), records.number(sd)});
+    const Cell& cell = cells.emplace_back(Cell{records.name(cohort),
+                                               {records.name(outcome), records.name(gene)},
+                                               records.number(ate),
+                                               records.number(sd)});
     seen.add(fmt::format("{} for {} in {}", cell.result.gene, cell.result.outcome, cell.cohort), records);
   }
   if (cells.empty()) throw InputError(source.name() + ": the file has a header but no rows");
-  std::ranges::sort(cells, {}, [](const Cell& cell) { return std::tie(cell.result.outcome, cell.cohort, cell.result.gene); });
+  std::ranges::sort(cells, {}, [](const Cell& cell) {
+    return std::tie(cell.result.outcome, cell.cohort, cell.result.gene);
+  });
   return cells;
 }
 

@@ -27,9 +27,11 @@ Columns matching(const Sheet& table, const Names& patterns) {
 }
 
 Columns filled_columns(const Sheet& table, Monitor& monitor) {
-  const Indices filled = indices_where(
-      table.features.size(), [&](Index j) { return !std::ranges::all_of(table.columns[j].text, &std::string::empty); });
-  monitor.dropped("empty columns of " + table.source, missing_from(table.features, pick(table.features, filled)));
+  const Indices filled = indices_where(table.features.size(), [&](Index j) {
+    return !std::ranges::all_of(table.columns[j].text, &std::string::empty);
+  });
+  monitor.dropped("empty columns of " + table.source,
+                  missing_from(table.features, pick(table.features, filled)));
   return {filled.begin(), filled.end()};
 }
 
@@ -59,7 +61,8 @@ BinaryTable treatment_of(const Sheet& table, Index col, const std::string& value
   const std::string name = table.features[col] + (value.empty() ? "" : "=" + value);
   if (rows.empty()) throw InputError(fmt::format("{}: {} has no value", table.source, table.features[col]));
   BinaryTable treatment{{table.source, pick(table.samples, rows), {name}}, BitMatrix(rows.size(), 1)};
-  monitor.dropped("samples without a value of " + table.features[col], missing_from(table.samples, treatment.samples));
+  monitor.dropped("samples without a value of " + table.features[col],
+                  missing_from(table.samples, treatment.samples));
   if (!value.empty()) {
     if (const Names levels = table.levels(col, rows); std::ranges::count(levels, value) == 0) {
       throw InputError(fmt::format("{}: {} is never \"{}\"", table.source, table.features[col], value),
@@ -92,7 +95,8 @@ Table<double> numbers_of(const Sheet& sheet) {
 Inputs inputs_from_table(const Sheet& table, const Roles& roles, std::optional<Table<double>> outcomes,
                          Monitor& monitor) {
   const NameIndex index(table.features);
-  const std::size_t equals = index.find(roles.treatment) == absent ? roles.treatment.find('=') : std::string::npos;
+  const std::size_t equals =
+      index.find(roles.treatment) == absent ? roles.treatment.find('=') : std::string::npos;
   const Index treatment = table.column(roles.treatment.substr(0, equals));
   if (!outcomes) {
     Columns named;
@@ -107,7 +111,8 @@ Inputs inputs_from_table(const Sheet& table, const Roles& roles, std::optional<T
   for (const Index col : matching(table, roles.ignore)) proxies.erase(col);
   for (const Index col : index.find(used)) {
     if (col == treatment) {
-      throw UsageError(table.features[col] + " is both the treatment and an outcome", "choose outcomes with --column");
+      throw UsageError(table.features[col] + " is both the treatment and an outcome",
+                       "choose outcomes with --column");
     }
     proxies.erase(col);
   }

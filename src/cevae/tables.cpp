@@ -18,11 +18,13 @@ std::vector<Cell> most_mutated_cells(const std::vector<CohortScans>& cohorts, st
       }
     }
   }
-  std::ranges::stable_sort(cells, {}, [](const Cell& cell) { return std::tie(cell.result.outcome, cell.cohort); });
+  std::ranges::stable_sort(cells, {},
+                           [](const Cell& cell) { return std::tie(cell.result.outcome, cell.cohort); });
   return cells;
 }
 
-std::vector<Cell> fill_cells(const std::vector<CohortScans>& cohorts, std::vector<Cell> published, Monitor& monitor) {
+std::vector<Cell> fill_cells(const std::vector<CohortScans>& cohorts, std::vector<Cell> published,
+                             Monitor& monitor) {
   const auto key_of = [](const std::string& cohort, const Result& result) {
     return fmt::format("{} {} {}", lower_case(cohort), lower_case(result.outcome), result.gene);
   };
@@ -52,8 +54,8 @@ std::vector<Cell> fill_cells(const std::vector<CohortScans>& cohorts, std::vecto
     cells.push_back(std::move(cell));
   }
   if (lacking.size() == cells.size()) {
-    throw InputError(fmt::format("no published value has a result: the one has \"{}\", the other \"{}\"", example,
-                                 results.begin()->first),
+    throw InputError(fmt::format("no published value has a result: the one has \"{}\", the other \"{}\"",
+                                 example, results.begin()->first),
                      "cohorts, outcomes and genes match by name; --cohorts names the files");
   }
   monitor.dropped("published cohorts that were not given", distinct(other_cohorts));

@@ -105,16 +105,18 @@ TEST_F(CevaePublished, ShuffledOutcomesKeepTheLevel) {
     }
   }
   write("shuffled.tsv", header + "\n" + cli::joined(lines, "\n"));
-  const std::string share = ok(
-      "oncoloom-cevae estimate --mutations $DATA/cevae/kirp_mutations.tsv.gz --outcome shuffled.tsv --runs 0 | "
-      "awk '$15 == \"ok\" {n++; small += $11 < 0.05} END {printf \"%f\", small / n}'");
+  const std::string share =
+      ok("oncoloom-cevae estimate --mutations $DATA/cevae/kirp_mutations.tsv.gz --outcome shuffled.tsv "
+         "--runs 0 | "
+         "awk '$15 == \"ok\" {n++; small += $11 < 0.05} END {printf \"%f\", small / n}'");
   EXPECT_NEAR(to_number(share), 0.045, 0.02);
 }
 
 TEST_F(CevaePublished, IhdpHasItsTrueEffectsInEachChild) {
   const Tsv truth(read_file(data("cevae/ihdp_01.tsv.gz")));
-  const Tsv found(ok("oncoloom-cevae estimate --table $DATA/cevae/ihdp_01.tsv.gz --treatment treatment "
-                     "--column y_factual --ignore 'y_cfactual,mu*' --dir run"));
+  const Tsv found(
+      ok("oncoloom-cevae estimate --table $DATA/cevae/ihdp_01.tsv.gz --treatment treatment "
+         "--column y_factual --ignore 'y_cfactual,mu*' --dir run"));
   EXPECT_EQ(found.number({}, "carriers"), 139);
   EXPECT_LT(found.number({}, "ci_low"), 4.016);
   EXPECT_GT(found.number({}, "ci_high"), 4.016);
@@ -128,7 +130,8 @@ TEST_F(CevaePublished, IhdpHasItsTrueEffectsInEachChild) {
 }
 
 TEST_F(CevaePublished, TablesOfOneCohortStandBesideThePapers) {
-  ok("make -s -f $SOURCE/tools/reproduce/cevae.mk DATA=$DATA/cevae OUT=. CEVAE=oncoloom-cevae COHORTS=lihc RUNS=0");
+  ok("make -s -f $SOURCE/tools/reproduce/cevae.mk DATA=$DATA/cevae OUT=. CEVAE=oncoloom-cevae COHORTS=lihc "
+     "RUNS=0");
   const Tsv cells(read("tables/tables.tsv"));
   EXPECT_EQ(cells.rows.size(), 20U);
   const Tsv::Row key{{"outcome", "dna_replication"}, {"gene", "TP53"}};

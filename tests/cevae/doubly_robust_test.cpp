@@ -53,7 +53,8 @@ TEST_F(CevaeIntervals, HoldBesideAMutuallyExclusiveDriver) {
     if (random.chance(0.6)) adjustment.proxies.set(i, 0);
   }
   treat([&](std::size_t i) { return adjustment.proxies(i, 0) ? 0.005 : 0.25; });
-  EXPECT_GT(coverage([&](std::size_t i) { return (adjustment.proxies(i, 0) ? 4 : 0) + random.normal(); }), 0.92);
+  EXPECT_GT(coverage([&](std::size_t i) { return (adjustment.proxies(i, 0) ? 4 : 0) + random.normal(); }),
+            0.92);
 }
 
 TEST_F(CevaeIntervals, AreWithheldWhereACovariateOrAnotherGeneTellsTheArmsApart) {

@@ -12,20 +12,25 @@ class CevaeBurden : public InScratch {
   CevaeBurden() {
     ok("oncoloom-cevae simulate --dir . --samples 400\n"
        "awk 'NR == 1 {print \"sample\\tage\\tMutation Count\"; next}"
-       " {n = 0; for (i = 2; i <= NF; i++) n += $i; print $1 \"\\t\" NR \"\\t\" n}' mutations.tsv > burden.tsv");
+       " {n = 0; for (i = 2; i <= NF; i++) n += $i; print $1 \"\\t\" NR \"\\t\" n}' mutations.tsv > "
+       "burden.tsv");
   }
-  const std::string command = "oncoloom-cevae estimate --outcome outcome.tsv --genes driver --runs 0 --mutations ";
+  const std::string command =
+      "oncoloom-cevae estimate --outcome outcome.tsv --genes driver --runs 0 --mutations ";
 };
 
 TEST_F(CevaeBurden, IsTheSameCountedOrGivenAndRescuesAPanelOfOneGene) {
   const std::string counted = ok(command + "mutations.tsv");
   EXPECT_EQ(ok(command + "mutations.tsv --burden burden.tsv --dir run"), counted);
-  EXPECT_EQ(ok("mv burden.tsv moved.tsv; " + command + "mutations.tsv --burden moved.tsv --dir run"), counted);
+  EXPECT_EQ(ok("mv burden.tsv moved.tsv; " + command + "mutations.tsv --burden moved.tsv --dir run"),
+            counted);
   fails(2, command + "mutations.tsv --dir run", "--burden");
 
   ok("cut -f 1,2 mutations.tsv > panel.tsv\n"
-     "awk 'NR == 1 {split($0, gene); print \"Hugo_Symbol\\tTumor_Sample_Barcode\\tVariant_Classification\"; next}"
-     " {print \"TTN\\t\" $1 \"\\tSilent\"; for (i = 2; i <= NF; i++) if ($i) print gene[i] \"\\t\" $1 \"\\tMissense_Mutation\"}'"
+     "awk 'NR == 1 {split($0, gene); print \"Hugo_Symbol\\tTumor_Sample_Barcode\\tVariant_Classification\"; "
+     "next}"
+     " {print \"TTN\\t\" $1 \"\\tSilent\"; for (i = 2; i <= NF; i++) if ($i) print gene[i] \"\\t\" $1 "
+     "\"\\tMissense_Mutation\"}'"
      " mutations.tsv > all.maf");
   const std::string given = ok(command + "panel.tsv --burden moved.tsv");
   EXPECT_EQ(ok(command + "panel.tsv --burden all.maf"), given);
@@ -51,8 +56,9 @@ class CevaeTable : public InScratch {
       const Index site = random.below(3);
       const bool treated = random.chance_logit(age + (site == 2 ? 1 : -1));
       const double pressure = 120 + 8 * age + (site == 2 ? 6 : 0) - (treated ? 5 : 0) + 4 * random.normal();
-      text += fmt::format("p{},{},{},{},{},{},{},seen {}\n", i, treated ? "drug" : "placebo", treated ? "Yes" : "No",
-                          i == 7 ? "NA" : std::to_string(60 + 10 * age), "ABC"[site], random.below(2), pressure, i);
+      text += fmt::format("p{},{},{},{},{},{},{},seen {}\n", i, treated ? "drug" : "placebo",
+                          treated ? "Yes" : "No", i == 7 ? "NA" : std::to_string(60 + 10 * age), "ABC"[site],
+                          random.below(2), pressure, i);
     }
     write("trial.csv", text);
   }
@@ -91,7 +97,8 @@ TEST_F(CevaeTable, SaysWhatIsWrongWithItsColumns) {
   fails(1, command + "--treatment treated", "remove columns of ids");
   fails(1, command + "--treatment treated --proxies 'z*'", "nothing is named");
   fails(1, "oncoloom-cevae estimate --table trial.csv --treatment treated --column site", "must be numeric");
-  fails(2, "oncoloom-cevae estimate --table trial.csv --treatment smoker --column smoker", "both the treatment");
+  fails(2, "oncoloom-cevae estimate --table trial.csv --treatment smoker --column smoker",
+        "both the treatment");
   fails(2, "oncoloom-cevae estimate --table trial.csv --treatment treated", "--column");
   fails(2, command, "need --treatment");
 }

@@ -8,7 +8,8 @@ namespace {
 struct Rig {
   explicit Rig(const Archive& peer, Indices batch = all_indices(10))
       : problem{as_bits(peer.array<float>("data.binary")), peer.array<float>("data.reals"),
-                peer.array<float>("data.m").cast<Index>().column(0), peer.array<float>("data.y").cast<double>().column(0)},
+                peer.array<float>("data.m").cast<Index>().column(0),
+                peer.array<float>("data.y").cast<double>().column(0)},
         network(problem, {7, 3}, 10, random),
         rows(std::move(batch)) {}
 

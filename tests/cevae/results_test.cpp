@@ -11,7 +11,8 @@ class CevaeResults : public InScratch {
   CevaeResults() {
     std::string text = "outcome\tgene\tcarriers\tcevae\teffect\tp\tq\tmann_whitney_p\n";
     for (int g = 0; g < 9; ++g) {
-      text += fmt::format("emt\tG{}\t{}\t{}\t{}\t{}\t{}\t{}\n", g, 10 + g, 0.1 * g, -g, 0.002 * g, 0.03 * g, 0.02 * g);
+      text += fmt::format("emt\tG{}\t{}\t{}\t{}\t{}\t{}\t{}\n", g, 10 + g, 0.1 * g, -g, 0.002 * g, 0.03 * g,
+                          0.02 * g);
     }
     write("brca.tsv", text + "emt\tG9\t3\t2\t1\tNA\tNA\t0.01\n");
     write("drivers.txt", "G0\nG1\nG5\nOTHER\n");
@@ -34,11 +35,13 @@ TEST_F(CevaeResults, HitsHaveHypergeometricTestsAmongTheGenesThatCouldBeChosen) 
 }
 
 TEST_F(CevaeResults, TablesShowTheMostMutatedOrThePublishedGenes) {
-  const Tsv own(ok("mkdir luad; cp brca.tsv luad/effects.tsv; oncoloom-cevae tables luad/effects.tsv brca.tsv --top 2"));
+  const Tsv own(ok(
+      "mkdir luad; cp brca.tsv luad/effects.tsv; oncoloom-cevae tables luad/effects.tsv brca.tsv --top 2"));
   EXPECT_THAT(own.column("cohort"), ElementsAre("brca", "brca", "luad", "luad"));
   EXPECT_THAT(own.column("gene"), ElementsAre("G8", "G7", "G8", "G7"));
 
-  write("paper.csv", "cancer,process,gene,ate,sd\nBRCA,EMT,G4,0.5,0.1\nBRCA,EMT,TTN,0.2,0.1\nTHCA,EMT,G4,1,1\n");
+  write("paper.csv",
+        "cancer,process,gene,ate,sd\nBRCA,EMT,G4,0.5,0.1\nBRCA,EMT,TTN,0.2,0.1\nTHCA,EMT,G4,1,1\n");
   const Tsv beside(ok("oncoloom-cevae tables brca.tsv --published paper.csv --dir run"));
   EXPECT_THAT(beside.column("published"), ElementsAre("0.5", "0.2"));
   EXPECT_THAT(beside.column("effect"), ElementsAre("-4", "NA"));

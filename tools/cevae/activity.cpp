@@ -36,7 +36,8 @@ void add_activity(cli::Tool& tool) {
         activity(expression, sets, options, context.scheduler().threads(), context.monitor());
 
     for (const auto& set : cli::first(result.coverage, 10)) {
-      context.monitor().note(fmt::format("{}: {} genes, {} in the matrix, {} usable, {} in the core", set.set, set.genes, set.matched, set.usable, set.core));
+      context.monitor().note(fmt::format("{}: {} genes, {} in the matrix, {} usable, {} in the core", set.set,
+                                         set.genes, set.matched, set.usable, set.core));
     }
     const Names& names = result.scores.features;
     context.finding(fmt::format("{} gene sets were scored in {} samples. Each score averages 1.",

@@ -26,7 +26,8 @@ void check(const Args& args, const cli::Context& context) {
   if (!treats && (context.has("--table") || !args.roles.proxies.empty() || !args.roles.ignore.empty())) {
     throw UsageError("--table, --proxies and --ignore need --treatment");
   }
-  if (!args.burden_column.empty() && !args.has_burden_file()) throw UsageError("--burden-column needs --burden FILE");
+  if (!args.burden_column.empty() && !args.has_burden_file())
+    throw UsageError("--burden-column needs --burden FILE");
   if (treats && !args.options.genes.empty()) throw UsageError("give either --genes or --treatment");
   if (!context.has("--outcome") && (!treats || args.options.columns.empty())) {
     throw UsageError(treats ? "name the outcome with --column, or give --outcome" : "--outcome is required");
@@ -34,7 +35,8 @@ void check(const Args& args, const cli::Context& context) {
 }
 
 Inputs read_mutations(cli::Context& context) {
-  Inputs inputs{context.read_binary("--mutations", {.samples = io::possible_samples(context.input("--outcome"))})};
+  Inputs inputs{
+      context.read_binary("--mutations", {.samples = io::possible_samples(context.input("--outcome"))})};
   inputs.outcomes = context.read_table<double>("--outcome", {.samples = inputs.mutations.samples});
   return inputs;
 }
@@ -55,7 +57,8 @@ Inputs read_any_table(Roles roles, const Names& columns, cli::Context& context) 
 Inputs read_inputs(const Args& args, cli::Context& context) {
   Monitor& monitor = context.monitor();
   const bool treats = args.treats();
-  Inputs inputs = treats ? read_any_table(args.roles, args.options.columns, context) : read_mutations(context);
+  Inputs inputs =
+      treats ? read_any_table(args.roles, args.options.columns, context) : read_mutations(context);
   if (args.has_burden_file()) {
     inputs.burden = read_burden(context.open("--burden", args.burden), args.burden_column, monitor);
   } else if (args.burden == "auto" && !treats) {
@@ -81,7 +84,8 @@ void add_network_flags(cli::Command& command, Options& options) {
   command.option("--batch", fit.batch, cli::at_least(1), "Samples in a step");
   command.option("--lr", fit.lr, cli::positive, "Adam's rate");
   command.option("--hidden", fit.architecture.hidden, cli::between(1, 10000), "Width of the hidden layers");
-  command.option("--latent", fit.architecture.latent, cli::between(1, 1000), "Dimensions of the hidden confounder");
+  command.option("--latent", fit.architecture.latent, cli::between(1, 1000),
+                 "Dimensions of the hidden confounder");
 }
 
 }  // namespace
@@ -96,16 +100,20 @@ void add_estimate(cli::Tool& tool) {
   command.takes_matrices();
   command.option("--column", options.columns, "A,B", "The outcomes to use; all by default");
   command.option("--genes", options.genes, "A,B", "The genes to test; by default, scan the candidates");
-  command.option("--candidates", options.candidates, cli::at_least(0), "Scan the N most mutated genes; 0 for all");
+  command.option("--candidates", options.candidates, cli::at_least(0),
+                 "Scan the N most mutated genes; 0 for all");
   command.option("--min-rate", options.min_rate, cli::between(0, 1), "Scan only genes mutated in this share");
-  cli::Flag& burden = command.option("--burden", args.burden, "auto|none|FILE",
-                 "The mutation burden to adjust for: counted from --mutations, none, or a table or MAF");
+  cli::Flag& burden =
+      command.option("--burden", args.burden, "auto|none|FILE",
+                     "The mutation burden to adjust for: counted from --mutations, none, or a table or MAF");
   // A run knows a file by its content, so that it may move.
   burden.get = [&] { return args.has_burden_file() ? "FILE" : args.burden; };
   command.option("--burden-column", args.burden_column, "NAME", "The column of that table");
   command.input("--table", "In place of --mutations, any table with a row for each sample");
-  command.option("--treatment", args.roles.treatment, "NAME[=VALUE]", "Its 0/1 column, or one value against the rest");
-  command.option("--proxies", args.roles.proxies, "A,B*", "Its columns to adjust for; by default all the others");
+  command.option("--treatment", args.roles.treatment, "NAME[=VALUE]",
+                 "Its 0/1 column, or one value against the rest");
+  command.option("--proxies", args.roles.proxies, "A,B*",
+                 "Its columns to adjust for; by default all the others");
   command.option("--ignore", args.roles.ignore, "A,B*", "Its columns not to adjust for");
   add_network_flags(command, options);
   command.paper_preset = [&] { options = Options::paper(); };

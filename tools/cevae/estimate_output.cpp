@@ -72,13 +72,15 @@ std::string effects_against(const std::string& label, const Outcome& outcome, bo
 }
 
 void draw(const Outcome& outcome, std::size_t number, bool treats, cli::Context& context) {
-  const auto figure = [&](std::string_view name, const std::string& caption, const std::function<std::string()>& make) {
+  const auto figure = [&](std::string_view name, const std::string& caption,
+                          const std::function<std::string()>& make) {
     context.figure(fmt::format("{}_{}", name, number), outcome.name + ": " + caption, make);
   };
   figure("effects", "adjusted effects, with 95% intervals.", [&] {
-    return svg(report::Forest{"Effect", false, cli::each(cli::first(outcome.estimates, 12), [](const Estimate& one) {
-                                return report::Forest::Row{one.contrast->gene, one.effect, one.ci_low, one.ci_high};
-                              })});
+    return svg(
+        report::Forest{"Effect", false, cli::each(cli::first(outcome.estimates, 12), [](const Estimate& one) {
+                         return report::Forest::Row{one.contrast->gene, one.effect, one.ci_low, one.ci_high};
+                       })});
   });
   figure("groups", "the outcome in each group, unadjusted.", [&] {
     return boxes_by_arm("Outcome", outcome, treats, [&](const Estimate&) -> auto& { return outcome.values; });
@@ -93,12 +95,14 @@ void draw(const Outcome& outcome, std::size_t number, bool treats, cli::Context&
                              [](const Estimate& one) { return 100 * rate_of(*one.contrast); });
     });
     figure("adjustment", "what adjustment does to each gene's estimate.", [&] {
-      return effects_against("Plain difference", outcome, true, [](const Estimate& one) { return one.difference; });
+      return effects_against("Plain difference", outcome, true,
+                             [](const Estimate& one) { return one.difference; });
     });
   }
   const Estimate& top = outcome.estimates.front();
   if (top.runs.empty()) return;
-  figure("samples", fmt::format("CEVAE's effect of {} in each sample. These have no interval.", top.contrast->gene),
+  figure("samples",
+         fmt::format("CEVAE's effect of {} in each sample. These have no interval.", top.contrast->gene),
          [&] { return svg(report::Histogram{"Effect", "Samples", top.sample_effects}); });
 }
 
@@ -122,8 +126,9 @@ void write_estimates(const std::vector<Outcome>& outcomes, bool treats, cli::Con
   Indices reported = largest(strengths, outcomes_reported);
   std::ranges::sort(reported);
   if (reported.size() < outcomes.size()) {
-    context.finding(fmt::format("Of {} outcomes, these have the smallest p. Each q allows only for its own outcome's tests.",
-                                outcomes.size()));
+    context.finding(fmt::format(
+        "Of {} outcomes, these have the smallest p. Each q allows only for its own outcome's tests.",
+        outcomes.size()));
   }
   for (std::size_t k = 0; k < reported.size(); ++k) {
     context.finding(summary(outcomes[reported[k]]));
@@ -133,15 +138,16 @@ void write_estimates(const std::vector<Outcome>& outcomes, bool treats, cli::Con
   context.keep("runs.tsv", [&](io::TsvWriter& out) {
     out.row("outcome", "gene", "run", "cevae");
     for_each_estimate(outcomes, [&](const Outcome& outcome, const Contrast& contrast, const Estimate& one) {
-      for (std::size_t i = 0; i < one.runs.size(); ++i) out.row(outcome.name, contrast.gene, i + 1, one.runs[i]);
+      for (std::size_t i = 0; i < one.runs.size(); ++i)
+        out.row(outcome.name, contrast.gene, i + 1, one.runs[i]);
     });
   });
   context.keep("samples.tsv", [&](io::TsvWriter& out) {
     out.row("outcome", "gene", "sample", "carrier", "propensity", "cevae");
     for_each_estimate(outcomes, [&](const Outcome& outcome, const Contrast& contrast, const Estimate& one) {
       for (std::size_t i = 0; i < one.sample_effects.size(); ++i) {
-        out.row(outcome.name, contrast.gene, (*outcome.samples)[i], contrast.treatment[i], contrast.propensities[i],
-                one.sample_effects[i]);
+        out.row(outcome.name, contrast.gene, (*outcome.samples)[i], contrast.treatment[i],
+                contrast.propensities[i], one.sample_effects[i]);
       }
     });
   });
@@ -151,9 +157,10 @@ void write_estimates(const std::vector<Outcome>& outcomes, bool treats, cli::Con
             "effective_non_carriers", "df", "mann_whitney_p");
     for_each_estimate(outcomes, [&](const Outcome& outcome, const Contrast& contrast, const Estimate& one) {
       out.row(outcome.name, contrast.gene, contrast.carriers, stats::mean(one.runs),
-              stats::standard_deviation(one.runs), one.difference, one.effect, one.se, one.ci_low, one.ci_high,
-              one.p, one.q, outcome.values.size(), contrast.clipped, status_of(contrast.support), rate_of(contrast),
-              contrast.overlap, contrast.effective[1], contrast.effective[0], contrast.freedom, one.mann_whitney_p);
+              stats::standard_deviation(one.runs), one.difference, one.effect, one.se, one.ci_low,
+              one.ci_high, one.p, one.q, outcome.values.size(), contrast.clipped, status_of(contrast.support),
+              rate_of(contrast), contrast.overlap, contrast.effective[1], contrast.effective[0],
+              contrast.freedom, one.mann_whitney_p);
     });
   });
 }

@@ -29,14 +29,16 @@ void report_on(const std::vector<Hits>& rows, bool has_drivers, cli::Context& co
                    [&] { return svg(bars); });
   }
   context.finding(
-      "Mann-Whitney tests of genes chosen on the same data confirm nothing. Compare each selection with most_mutated, "
+      "Mann-Whitney tests of genes chosen on the same data confirm nothing. Compare each selection with "
+      "most_mutated, "
       "which ignores the outcome.");
 }
 
 }  // namespace
 
 void add_hits(cli::Tool& tool) {
-  cli::Command& command = tool.command("hits", "Set a scan's leading genes beside known drivers and Mann-Whitney tests");
+  cli::Command& command =
+      tool.command("hits", "Set a scan's leading genes beside known drivers and Mann-Whitney tests");
   auto& top = command.args<std::size_t>();
   top = 10;
   command.input("--effects", "The main table of estimate").required();
@@ -50,8 +52,8 @@ void add_hits(cli::Tool& tool) {
     const std::vector<Hits> rows = find_hits(scans, drivers, top, context.monitor());
     report_on(rows, !drivers.empty(), context);
     context.write_main([&](io::TsvWriter& out) {
-      out.row("outcome", "selection", "candidates", "selected", "mann_whitney", "drivers", "expected", "odds_ratio",
-              "ci_low", "ci_high", "p", "driver_genes", "genes");
+      out.row("outcome", "selection", "candidates", "selected", "mann_whitney", "drivers", "expected",
+              "odds_ratio", "ci_low", "ci_high", "p", "driver_genes", "genes");
       for (const Hits& hits : rows) {
         out.row(hits.outcome, hits.selection, hits.candidates, hits.genes.size(), hits.mann_whitney,
                 drivers.empty() ? not_available : static_cast<double>(hits.drivers.size()), hits.expected,

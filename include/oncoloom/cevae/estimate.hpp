@@ -24,9 +24,7 @@ struct Options {
   /// Networks as published also do not see the mutation burden, and rank the genes by their signed estimate.
   FitOptions fit;
 
-  [[nodiscard]] static Options paper() {
-    return {.leading = 0, .runs = 10, .fit = FitOptions::paper()};
-  }
+  [[nodiscard]] static Options paper() { return {.leading = 0, .runs = 10, .fit = FitOptions::paper()}; }
 };
 
 /// A gene's two groups, which outcomes with the same samples share.

@@ -24,7 +24,7 @@ struct FitOptions {
 
 /// Trains one network, and returns each sample's effect. `residual_sd` is the outcome's error under a
 /// simpler model.
-[[nodiscard]] std::vector<double> fit_network(Problem problem, double residual_sd, const FitOptions& options, Random& random,
-                                              Monitor& monitor);
+[[nodiscard]] std::vector<double> fit_network(Problem problem, double residual_sd, const FitOptions& options,
+                                              Random& random, Monitor& monitor);
 
 }  // namespace oncoloom::cevae

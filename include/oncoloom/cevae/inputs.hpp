@@ -32,7 +32,8 @@ struct Inputs {
 
 /// The parts that a table's columns play. In `proxies` and `ignore`, a final * stands for any ending.
 struct Roles {
-  /// A column of 0 and 1, true and false, or yes and no; or COLUMN=VALUE, which sets one value against the rest.
+  /// A column of 0 and 1, true and false, or yes and no; or COLUMN=VALUE, which sets one value against the
+  /// rest.
   std::string treatment;
   Names outcomes;
   Names proxies;  ///< Empty for every column that has no other part.

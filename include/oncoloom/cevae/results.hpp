@@ -44,8 +44,8 @@ struct Scan {
 struct Hits {
   std::string outcome;
   std::string selection;
-  std::size_t candidates = 0;  ///< The genes that it was chosen from.
-  Names genes;                 ///< Best first.
+  std::size_t candidates = 0;    ///< The genes that it was chosen from.
+  Names genes;                   ///< Best first.
   std::size_t mann_whitney = 0;  ///< How many of them differ at p < 0.05, unadjusted.
   Names drivers;                 ///< Those on the list.
   double expected = not_available;
@@ -55,8 +55,8 @@ struct Hits {
 
 /// For each outcome: the genes with q < 0.05, and the `top` by p, by CEVAE's signed estimate and by carriers.
 /// `drivers` may be empty.
-[[nodiscard]] std::vector<Hits> find_hits(const std::vector<Scan>& scans, const Names& drivers, std::size_t top,
-                                          Monitor& monitor);
+[[nodiscard]] std::vector<Hits> find_hits(const std::vector<Scan>& scans, const Names& drivers,
+                                          std::size_t top, Monitor& monitor);
 
 /// A cell of the paper's Tables 1 and 2.
 struct Cell {
@@ -78,7 +78,7 @@ struct CohortScans {
 [[nodiscard]] std::vector<Cell> most_mutated_cells(const std::vector<CohortScans>& cohorts, std::size_t top);
 
 /// The published cells of these cohorts, with their results. Cohorts and outcomes match in any letter case.
-[[nodiscard]] std::vector<Cell> fill_cells(const std::vector<CohortScans>& cohorts, std::vector<Cell> published,
-                                           Monitor& monitor);
+[[nodiscard]] std::vector<Cell> fill_cells(const std::vector<CohortScans>& cohorts,
+                                           std::vector<Cell> published, Monitor& monitor);
 
 }  // namespace oncoloom::cevae

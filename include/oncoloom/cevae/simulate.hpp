@@ -11,8 +11,8 @@ struct SimulationOptions {
   std::size_t samples = 500;
   std::size_t proxies = 200;
   double effect = 0.5;
-  double confounding = 1;  ///< The hidden variable's effect on the outcome.
-  double driver_logit = -1;  ///< Of the driver's rate where that variable is zero; -4 makes it rare.
+  double confounding = 1;     ///< The hidden variable's effect on the outcome.
+  double driver_logit = -1;   ///< Of the driver's rate where that variable is zero; -4 makes it rare.
   double proxy_strength = 1;  ///< Its mean effect on a passenger's logit. At zero nothing reveals it.
 };
 
