@@ -171,6 +171,39 @@ void count_by_cell(const Word* a, const Word* b, std::span<const Index> bounds, 
   }
 }
 
+HWY_INLINE hn::Mask<Floats> lanes_of(Word word, std::size_t bit) {
+#if HWY_MAX_BYTES >= 32  // whole bytes
+  const Word shifted = word >> bit;
+  return hn::LoadMaskBits(df, reinterpret_cast<const std::uint8_t*>(&shifted));
+#else
+  return hn::RebindMask(df, bits_as_mask(&word, bit));
+#endif
+}
+
+void add_where(std::span<const Word> bits, float amount, std::span<float> values) {
+  for (std::size_t w = 0; w < bits.size(); ++w) {
+    const Word word = bits[w];
+    float* at = &values[w * word_bits];
+    for (std::size_t bit = 0; bit < word_bits; bit += hn::Lanes(df)) {
+      const Vec before = hn::LoadU(df, at + bit);
+      hn::StoreU(hn::IfThenElse(lanes_of(word, bit), hn::Add(before, splat(amount)), before), df, at + bit);
+    }
+  }
+}
+
+double sum_where(std::span<const Word> bits, std::span<const float> values) {
+  Vec total = zeros();
+  for (std::size_t w = 0; w < bits.size(); ++w) {
+    Vec sum = zeros();
+    for (std::size_t bit = 0; bit < word_bits; bit += hn::Lanes(df)) {
+      sum = hn::Add(sum,
+                    hn::IfThenElseZero(lanes_of(bits[w], bit), hn::LoadU(df, &values[w * word_bits + bit])));
+    }
+    total = hn::Add(total, sum);
+  }
+  return sum_lanes(total);
+}
+
 template <class D>
 HWY_INLINE hn::Vec<D> as_doubles(D d, const Index* counts) {
   return hn::PromoteTo(
@@ -220,6 +253,8 @@ HWY_EXPORT(transpose_rows);
 HWY_EXPORT(count_columns);
 HWY_EXPORT(more_than);
 HWY_EXPORT(count_by_cell);
+HWY_EXPORT(add_where);
+HWY_EXPORT(sum_where);
 HWY_EXPORT(log_jaccard_ratios);
 
 ColumnPicker::ColumnPicker(std::size_t input_cols, std::span<const Index> columns)
@@ -254,6 +289,14 @@ void more_than(const BitMatrix& bits, std::span<const Index> rows, std::size_t t
 void count_by_cell(std::span<const Word> a, std::span<const Word> b, std::span<const Index> bounds,
                    std::span<Index> counts) {
   HWY_DYNAMIC_DISPATCH(count_by_cell)(a.data(), b.data(), bounds, counts.data());
+}
+
+void add_where(std::span<const Word> bits, float amount, std::span<float> values) {
+  HWY_DYNAMIC_DISPATCH(add_where)(bits, amount, values);
+}
+
+double sum_where(std::span<const Word> bits, std::span<const float> values) {
+  return HWY_DYNAMIC_DISPATCH(sum_where)(bits, values);
 }
 
 void log_jaccard_ratios(const Overlaps& first, const Overlaps& second, double epsilon, std::span<float> out) {

@@ -1,21 +1,23 @@
-#include "io/vcf.hpp"
-
 #include <fmt/format.h>
 
+#include "io/bed.hpp"
 #include "oncoloom/core/error.hpp"
 
 #ifdef ONCOLOOM_HTSLIB
 
 #include <htslib/hts.h>
-#include <htslib/vcf.h>
+#include <htslib/tbx.h>
 
 #include <algorithm>
-#include <cmath>
-#include <cstdlib>
+#include <charconv>
 #include <filesystem>
+
+#include "io/vcf_calls.hpp"
 
 namespace oncoloom::io {
 namespace {
+
+namespace fs = std::filesystem;
 
 template <auto Close>
 struct Closer {
@@ -24,124 +26,220 @@ struct Closer {
     Close(handle);
   }
 };
+template <class T, auto Close>
+using Handle = std::unique_ptr<T, Closer<Close>>;
 
-/// A FORMAT field of every sample, in a buffer that htslib grows.
-template <class T>
-class FormatField {
- public:
-  FormatField() = default;
-  FormatField(const FormatField&) = delete;
-  FormatField& operator=(const FormatField&) = delete;
-  ~FormatField() { std::free(values_); }
+struct Text : kstring_t {
+  Text() : kstring_t{} {}
+  Text(const Text&) = delete;
+  Text& operator=(const Text&) = delete;
+  ~Text() { std::free(s); }
+};
 
-  bool load(const bcf_hdr_t* header, bcf1_t* record, const char* tag, int type) {
-    const int count = bcf_get_format_values(header, record, tag, &values_, &capacity_, type);
-    per_sample_ = count > 0 ? count / bcf_hdr_nsamples(header) : 0;
-    return per_sample_ > 0;
+/// The index beside a file. One that is older may not fit, and reading without it gives the same result.
+std::string index_beside(const std::string& path) {
+  for (const char* extension : {".csi", ".tbi"}) {
+    std::error_code none;
+    const auto written = fs::last_write_time(path + extension, none);
+    if (!none && written + std::chrono::seconds(1) >= fs::last_write_time(path, none))
+      return path + extension;
   }
-  [[nodiscard]] std::span<const T> of(std::size_t sample) const {
-    return {static_cast<const T*>(values_) + sample * per_sample_, per_sample_};
+  return {};
+}
+
+class Converter {
+ public:
+  Converter(const Source& source, int threads)
+      // An absolute path, since htslib would take a name like "s3:x" for an address.
+      : name_(source.name()), path_(fs::absolute(source.path())), file_(hts_open(path_.c_str(), "r")) {
+    if (file_) header_.reset(bcf_hdr_read(file_.get()));
+    if (!header_) {
+      throw InputError(
+          name_ + ": the VCF header is malformed",
+          "it starts with ##fileformat, and ends with a tab-separated #CHROM line of distinct samples");
+    }
+    if (hts_check_EOF(file_.get()) == 0) {
+      throw InputError(name_ + ": the compressed data are truncated", "download or copy the file again");
+    }
+    if (samples() == 0) throw InputError(name_ + ": the VCF has no samples");
+    if (threads > 1 && file_->format.compression == bgzf) hts_set_threads(file_.get(), std::min(threads, 4));
+    if (is_text()) {  // htslib would take undeclared fields for text
+      bcf_hdr_append(header_.get(), R"(##FORMAT=<ID=DS,Number=A,Type=Float,Description="">)");
+      bcf_hdr_append(header_.get(), R"(##FORMAT=<ID=GP,Number=G,Type=Float,Description="">)");
+      if (bcf_hdr_sync(header_.get()) != 0) throw std::bad_alloc();
+    }
+    calls_ = std::make_unique<Calls>(samples());
+  }
+
+  /// `spans` are merged(); none stands for everywhere.
+  void read_through(const std::vector<Span>& spans) {
+    const auto next = [&] {
+      return is_text() ? hts_getline(file_.get(), '\n', &line_)
+                       : bcf_read(file_.get(), header_.get(), record_.get());
+    };
+    while (take(next(), spans)) {
+    }
+  }
+
+  /// False if there is no usable index.
+  bool read_by_index(const std::vector<Span>& spans) {
+    const std::string beside = index_beside(path_);
+    if (beside.empty() || file_->format.compression != bgzf) return false;
+    const Handle<tbx_t, tbx_destroy> tabix(is_text() ? tbx_index_load2(path_.c_str(), beside.c_str())
+                                                     : nullptr);
+    const Handle<hts_idx_t, hts_idx_destroy> own(is_text() ? nullptr
+                                                           : bcf_index_load2(path_.c_str(), beside.c_str()));
+    if (!tabix && !own) return false;
+    by_index_ = true;
+    int count = 0;
+    const Handle<const char*, std::free> contigs(tabix ? tbx_seqnames(tabix.get(), &count)
+                                                       : bcf_hdr_seqnames(header_.get(), &count));
+    for (int contig = 0; contig < count; ++contig) {
+      const std::string chromosome = plain_chromosome(contigs.get()[contig]);
+      for (const Span& span : std::ranges::equal_range(spans, chromosome, {}, &Span::chromosome)) {
+        const hts_pos_t from = std::max<hts_pos_t>(0, span.first - 1);
+        const hts_pos_t to = std::min<hts_pos_t>(span.last, HTS_POS_MAX);
+        const Handle<hts_itr_t, hts_itr_destroy> place(tabix ? tbx_itr_queryi(tabix.get(), contig, from, to)
+                                                             : bcf_itr_queryi(own.get(), contig, from, to));
+        if (!place) reject();
+        const auto next = [&] {
+          return tabix ? tbx_itr_next(file_.get(), tabix.get(), place.get(), &line_)
+                       : bcf_itr_next(file_.get(), place.get(), record_.get());
+        };
+        const std::vector<Span> only{span};  // the index also gives long alleles that start before it
+        while (take(next(), only)) {
+        }
+      }
+    }
+    return true;
+  }
+
+  Bed finish(Monitor& monitor) {
+    monitor.dropped(fmt::format("variants of {} that fail a FILTER", name_), failed_);
+    monitor.dropped(fmt::format("symbolic alleles of {}", name_), symbolic_);
+    monitor.dropped(fmt::format("variants of {} with none of GT, DS and GP", name_), uncalled_);
+    return bed_.finish(Names(header_->samples, header_->samples + samples()));
   }
 
  private:
-  void* values_ = nullptr;
-  int capacity_ = 0;
-  std::size_t per_sample_ = 0;
-};
+  [[nodiscard]] bool is_text() const { return file_->format.format == vcf; }
+  [[nodiscard]] std::size_t samples() const { return bcf_hdr_nsamples(header_.get()); }
 
-BedCode code_of_call(std::span<const std::int32_t> call, int allele) {
-  BedCode code = BedCode::missing;
-  for (const std::int32_t copy : call) {
-    if (copy == bcf_int32_vector_end) break;
-    if (copy == bcf_int32_missing || bcf_gt_is_missing(copy)) continue;
-    if (bcf_gt_allele(copy) == allele) return BedCode::one_copy;
-    code = BedCode::no_copy;
+  [[noreturn]] void reject() const {
+    if (by_index_) {
+      throw InputError(name_ + ": a record is malformed, or the index belongs to another file",
+                       "index the file again, or remove the index to learn which record it is");
+    }
+    throw InputError(
+        fmt::format("{}{}: record {} is malformed or cut short", name_,
+                    is_text() ? fmt::format(":{}", file_->lineno) : "", records_),
+        fmt::format("each record needs nine columns and {} samples, with tabs between", samples()));
   }
-  return code;
-}
 
-BedCode code_of_dosage(std::span<const float> dosages, int allele) {
-  // htslib marks missing and absent values with NaNs.
-  if (std::ssize(dosages) < allele || std::isnan(dosages[allele - 1])) return BedCode::missing;
-  return dosages[allele - 1] >= 0.5F ? BedCode::one_copy : BedCode::no_copy;
-}
+  /// Converts what was just read, if it is wanted. False at the end.
+  bool take(int status, const std::vector<Span>& spans) {
+    if (status == -1 && record_->errcode == 0) return false;
+    ++records_;
+    if (status < 0) reject();
+    if (is_text() && line_.l == 0) return true;
+    const std::string_view columns = is_text() ? parse_site() : "";
+    check_record();
+    const char* chromosome = bcf_seqname_safe(header_.get(), record_.get());
+    if (!is_within(chromosome, record_->pos + 1, spans)) return true;
+    const bool plain = calls_->load_plain(columns);
+    if (!plain && is_text()) {
+      if (vcf_parse(&line_, header_.get(), record_.get()) != 0) reject();
+      check_record();
+    }
+    if (!plain && record_->n_sample != samples()) reject();
+    add_alleles(chromosome, plain || calls_->load(header_.get(), record_.get()));
+    return true;
+  }
 
-bool is_sequence(std::string_view allele) {
-  return allele.find_first_not_of("ACGTNacgtn") == std::string_view::npos;
-}
+  /// Parses the line's first seven columns. Returns its samples' columns if they hold only GT.
+  std::string_view parse_site() {
+    const std::string_view line(line_.s, line_.l);
+    std::array<std::size_t, 10> starts{};
+    for (std::size_t column = 1; column < starts.size(); ++column) {
+      starts[column] = line.find('\t', starts[column - 1]) + 1;
+      if (starts[column] == 0) reject();
+    }
+    if (line.find_first_not_of("0123456789", starts[1]) + 1 != starts[2]) reject();  // htslib reads 1e5 as 1
+    site_.l = 0;
+    kputsn(line.data(), starts[7], &site_);
+    kputc('.', &site_);
+    if (vcf_parse(&site_, header_.get(), record_.get()) != 0) reject();
+    return line.substr(starts[8]).starts_with("GT\t") ? line.substr(starts[9]) : "";
+  }
+
+  void check_record() {
+    // Contigs and tags that the header does not declare are common, and harmless.
+    if ((record_->errcode & ~(BCF_ERR_CTG_UNDEF | BCF_ERR_TAG_UNDEF)) != 0 || record_->pos < -1 ||
+        bcf_unpack(record_.get(), BCF_UN_FLT) != 0) {
+      reject();
+    }
+    record_->errcode = 0;
+  }
+
+  static bool is_within(const char* name, std::int64_t position, const std::vector<Span>& spans) {
+    const std::string chromosome = plain_chromosome(name);
+    const auto next =
+        std::ranges::lower_bound(spans, std::tie(chromosome, position), {},
+                                 [](const Span& span) { return std::tie(span.chromosome, span.last); });
+    return spans.empty() ||
+           (next != spans.end() && next->chromosome == chromosome && next->first <= position);
+  }
+
+  void add_alleles(const char* chromosome, bool known) {
+    const bcf_dec_t& fields = record_->d;
+    const int pass = bcf_hdr_id2int(header_.get(), BCF_DT_ID, "PASS");
+    const bool passes =
+        std::all_of(fields.flt, fields.flt + fields.n_flt, [&](int id) { return id == pass; });
+    for (int allele = 1; allele < record_->n_allele; ++allele) {
+      const std::string_view alt = fields.allele[allele];
+      std::string id = fmt::format("{}:{}:{}:{}", chromosome, record_->pos + 1, fields.allele[0], alt);
+      if (!passes || !known || alt.find_first_not_of("ACGTNacgtn") != std::string_view::npos) {
+        (!passes ? failed_ : !known ? uncalled_ : symbolic_).push_back(std::move(id));
+        continue;
+      }
+      const std::string_view alias = fields.id;
+      bed_.add({chromosome, record_->pos + 1, id, fields.allele[0], alt, alias == "." ? "" : alias},
+               calls_->codes(allele));
+    }
+  }
+
+  std::string name_;
+  std::string path_;
+  Handle<htsFile, hts_close> file_;
+  Handle<bcf_hdr_t, bcf_hdr_destroy> header_;
+  Handle<bcf1_t, bcf_destroy> record_{bcf_init()};
+  Text line_;
+  Text site_;
+  std::unique_ptr<Calls> calls_;
+  std::size_t records_ = 0;
+  bool by_index_ = false;
+  BedWriter bed_;
+  Names failed_;
+  Names symbolic_;
+  Names uncalled_;
+};
 
 }  // namespace
 
-VcfContents convert_vcf(const Source& source, const ScratchFile& bed, Monitor& monitor) {
-  hts_set_log_level(HTS_LOG_ERROR);
-  // An absolute path, since htslib would take a name like "s3:x" for an address.
-  const std::unique_ptr<htsFile, Closer<hts_close>> file(
-      hts_open(std::filesystem::absolute(source.path()).c_str(), "r"));
-  const std::unique_ptr<bcf_hdr_t, Closer<bcf_hdr_destroy>> header(file ? bcf_hdr_read(file.get()) : nullptr);
-  if (!header) throw InputError(source.name() + ": the VCF header is malformed");
-  if (hts_check_EOF(file.get()) == 0) {
-    throw InputError(source.name() + ": the compressed data are truncated",
-                     "download or copy the file again");
-  }
-  VcfContents contents{.samples = Names(header->samples, header->samples + bcf_hdr_nsamples(header))};
-  if (contents.samples.empty()) throw InputError(source.name() + ": the VCF has no samples");
-
-  const std::unique_ptr<bcf1_t, Closer<bcf_destroy>> record(bcf_init());
-  const int pass = bcf_hdr_id2int(header.get(), BCF_DT_ID, "PASS");
-  FormatField<std::int32_t> calls;
-  FormatField<float> dosages;
-  std::vector<BedCode> codes(contents.samples.size());
-  std::string bytes(bed_magic);
-  Names failed;
-  Names symbolic;
-  Names uncalled;
-  for (std::size_t number = 1;; ++number) {
-    const int status = bcf_read(file.get(), header.get(), record.get());
-    if (status == -1 && record->errcode == 0) break;
-    // Contigs and tags that the header does not declare are common, and harmless.
-    if (status < 0 || (record->errcode & ~(BCF_ERR_CTG_UNDEF | BCF_ERR_TAG_UNDEF)) != 0 ||
-        record->n_sample != codes.size() || record->pos < 0 || bcf_unpack(record.get(), BCF_UN_FLT) != 0) {
-      const std::string where = file->format.format == vcf ? fmt::format(":{}", file->lineno) : "";
-      throw InputError(fmt::format("{}{}: record {} is malformed or cut short", source.name(), where, number),
-                       fmt::format("each record needs nine columns and {} samples", codes.size()));
-    }
-    record->errcode = 0;
-    const bool passes =
-        std::all_of(record->d.flt, record->d.flt + record->d.n_flt, [&](int id) { return id == pass; });
-    const bool called = calls.load(header.get(), record.get(), "GT", BCF_HT_INT);
-    const bool known = called || dosages.load(header.get(), record.get(), "DS", BCF_HT_REAL);
-    const char* chromosome = bcf_seqname_safe(header.get(), record.get());
-    for (int allele = 1; allele < record->n_allele; ++allele) {
-      std::string id = fmt::format("{}:{}:{}:{}", chromosome, record->pos + 1, record->d.allele[0],
-                                   record->d.allele[allele]);
-      if (!passes || !known || !is_sequence(record->d.allele[allele])) {
-        (!passes ? failed : !known ? uncalled : symbolic).push_back(std::move(id));
-        continue;
-      }
-      for (std::size_t i = 0; i < codes.size(); ++i) {
-        codes[i] = called ? code_of_call(calls.of(i), allele) : code_of_dosage(dosages.of(i), allele);
-      }
-      append_bed_row(codes, bytes);
-      contents.variants.push_back({plain_chromosome(chromosome), record->pos + 1, std::move(id)});
-    }
-    if (bytes.size() > std::size_t{1} << 20) {
-      bed.append(bytes);
-      bytes.clear();
-    }
-  }
-  bed.append(bytes);
-  monitor.dropped(fmt::format("variants of {} that fail a FILTER", source.name()), failed);
-  monitor.dropped(fmt::format("symbolic alleles of {}", source.name()), symbolic);
-  monitor.dropped(fmt::format("variants of {} with neither GT nor DS", source.name()), uncalled);
-  return contents;
+Bed convert_vcf(const Source& source, const std::vector<Span>& spans, int threads, Monitor& monitor) {
+  [[maybe_unused]] static const bool quietened = (hts_set_log_level(HTS_LOG_ERROR), true);
+  Converter converter(source, threads);
+  const std::vector<Span> wanted = merged(spans);
+  if (wanted.empty() || !converter.read_by_index(wanted)) converter.read_through(wanted);
+  return converter.finish(monitor);
 }
 
 }  // namespace oncoloom::io
 
 #else
 
-oncoloom::io::VcfContents oncoloom::io::convert_vcf(const Source& source, const ScratchFile& /*bed*/,
-                                                    Monitor& /*monitor*/) {
+oncoloom::io::Bed oncoloom::io::convert_vcf(const Source& source, const std::vector<Span>& /*spans*/,
+                                            int /*threads*/, Monitor& /*monitor*/) {
   throw InputError(source.name() + ": this build cannot read VCF or BCF, as it was made without htslib",
                    "convert the file with plink2 --make-bed, or install htslib and build again");
 }

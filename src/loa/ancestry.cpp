@@ -1,124 +1,134 @@
-#include "oncoloom/loa/ancestry.hpp"
+#include "loa/ancestry.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
-#include "loa/genes.hpp"
 #include "oncoloom/compute/host.hpp"
 #include "oncoloom/core/error.hpp"
 #include "oncoloom/learn/cluster.hpp"
 #include "oncoloom/learn/spectral.hpp"
+#include "oncoloom/loa/carriers.hpp"
 
 namespace oncoloom::loa {
 namespace {
 
-constexpr std::size_t max_scanned = 100000;
 constexpr std::size_t min_markers = 200;
+constexpr std::size_t enough_markers = 2500;
 constexpr std::size_t max_markers = 5000;
+/// The components are fitted to this many samples at most, and then applied to all.
+constexpr std::size_t max_fitted = 12000;
 constexpr double min_frequency = 0.05;
 constexpr double max_correlation = 0.45;
 constexpr std::size_t linkage_window = 50;
 constexpr std::size_t components = 4;
-constexpr std::size_t max_strata = 8;
-constexpr std::size_t samples_per_stratum = 100;
+constexpr std::size_t read_together = 256;
+constexpr std::string_view task = "inferring ancestry";
 
 struct Marker {
-  std::vector<Word> carriers;  ///< Over all genotype columns, with those not in use cleared.
+  Index variant = 0;
   double frequency = 0;
 
   [[nodiscard]] double sd() const { return std::sqrt(frequency * (1 - frequency)); }
 };
 
 template <class T>
-std::vector<T> evenly_spaced(std::vector<T> items, std::size_t most) {
-  const std::size_t count = items.size();
-  if (count <= most) return items;
-  for (std::size_t i = 1; i < most; ++i) std::swap(items[i], items[i * count / most]);
-  items.resize(most);
-  return items;
+std::vector<T> evenly_spaced(const std::vector<T>& items, std::size_t most) {
+  std::vector<T> some(std::min(most, items.size()));
+  for (std::size_t i = 0; i < some.size(); ++i) some[i] = items[i * items.size() / some.size()];
+  return some;
 }
 
-std::vector<Marker> find_markers(const io::Genotypes& genotypes, const Indices& columns) {
-  constexpr std::size_t chunk = 256;
-  std::vector<Word> in_use(words_for(genotypes.samples.size()));
-  for (const Index column : columns) set_bit(in_use, column);
-  const auto samples = static_cast<double>(columns.size());
-  // The sex chromosomes would sort the samples by sex.
-  Indices variants = in_genome_order(genotypes.variants());
-  std::erase_if(variants, [&](Index v) {
-    return genotypes.variants()[v].chromosome == "Y" || genotypes.variants()[v].chromosome == "X";
-  });
-  variants = evenly_spaced(std::move(variants), max_scanned);
+/// Calls use(position in `variants`, carriers, row of those) for each variant.
+template <class Use>
+void for_each_variant(const CarrierReader& reader, std::span<const Index> variants, Monitor& monitor,
+                      Use use) {
+  for (std::size_t first = 0; first < variants.size(); first += read_together) {
+    monitor.progress(task, static_cast<double>(first) / static_cast<double>(variants.size()));
+    const Carriers read =
+        reader.read(variants.subspan(first, std::min(read_together, variants.size() - first)), Allele::alt);
+    for (std::size_t row = 0; row < read.bits.rows(); ++row) use(first + row, read, row);
+  }
+}
 
+/// The common ones of `variants` that are not linked to those just before them.
+std::vector<Marker> thin(const CarrierReader& reader, const Indices& variants, double samples,
+                         Monitor& monitor) {
   std::vector<Marker> markers;
-  for (std::size_t first = 0; first < variants.size(); first += chunk) {
-    const io::Carriers read =
-        genotypes.read(std::span(variants).subspan(first, std::min(chunk, variants.size() - first)));
-    for (std::size_t v = 0; v < read.bits.rows(); ++v) {
-      Marker marker{in_use};
-      std::ranges::transform(read.bits.row(v), in_use, marker.carriers.begin(), std::bit_and());
-      marker.frequency = compute::count_ones(marker.carriers) / samples;
-      if (std::min(marker.frequency, 1 - marker.frequency) < min_frequency || is_poorly_called(read, v)) {
-        continue;
-      }
-      const auto is_linked = [&](const Marker& other) {
-        const double both = compute::count_shared(marker.carriers, other.carriers) / samples;
-        const double covariance = both - marker.frequency * other.frequency;
-        return std::abs(covariance) >= max_correlation * marker.sd() * other.sd();
-      };
-      if (std::ranges::none_of(std::span(markers).last(std::min(linkage_window, markers.size())),
-                               is_linked)) {
-        markers.push_back(std::move(marker));
-      }
+  BitMatrix recent(linkage_window, compute::padded_bits(static_cast<std::size_t>(samples)));
+  for_each_variant(reader, variants, monitor, [&](std::size_t v, const Carriers& read, std::size_t row) {
+    const Marker marker{variants[v], compute::count_ones(read.bits.row(row)) / samples};
+    if (std::min(marker.frequency, 1 - marker.frequency) < min_frequency || read.poorly_called[row]) return;
+    for (std::size_t m = markers.size(); m-- > markers.size() - std::min(linkage_window, markers.size());) {
+      const double both = compute::count_shared(read.bits.row(row), recent.row(m % linkage_window)) / samples;
+      const double covariance = both - marker.frequency * markers[m].frequency;
+      if (std::abs(covariance) >= max_correlation * marker.sd() * markers[m].sd()) return;
     }
-  }
-  return evenly_spaced(std::move(markers), max_markers);
+    std::ranges::copy(read.bits.row(row), recent.row(markers.size() % linkage_window).begin());
+    markers.push_back(marker);
+  });
+  return markers;
 }
 
-/// components x samples: principal component scores of the standardised markers.
-Matrix<double> principal_components(const std::vector<Marker>& markers, const Indices& columns) {
-  // Samples are renumbered into id order, so that no sum depends on the order of the file.
-  BitMatrix carriers(markers.size(), markers.front().carriers.size() * word_bits);
-  for (std::size_t m = 0; m < markers.size(); ++m) {
-    std::ranges::copy(markers[m].carriers, carriers.row(m).begin());
+/// Looks at ever more of the autosomes' variants until they give enough markers.
+std::vector<Marker> find_markers(const io::Variants& all, const CarrierReader& reader, double samples,
+                                 Monitor& monitor) {
+  const Indices autosomal = indices_where(all.size(), [&](Index v) {
+    const std::string& chromosome = all.chromosomes()[all.chromosome_number(v)];
+    return chromosome != "X" && chromosome != "Y" && chromosome != "MT";
+  });
+  for (std::size_t scanned = 50000;; scanned *= 5) {
+    const std::vector<Marker> markers = thin(reader, evenly_spaced(autosomal, scanned), samples, monitor);
+    if (markers.size() >= enough_markers || scanned >= autosomal.size())
+      return evenly_spaced(markers, max_markers);
   }
-  carriers = carriers.select(all_indices(markers.size()), columns);
+}
 
-  const auto scores_of = [&](std::span<const double> loadings, std::span<double> scores) {
+/// components x markers: the principal axes of the standardised markers, as weights of their carriers.
+Matrix<double> principal_axes(const std::vector<Marker>& markers, const BitMatrix& carriers,
+                              std::size_t samples) {
+  const auto covariance_times = [&](const Matrix<double>& loadings) {
+    std::vector<float> scores(carriers.cols());
     double offset = 0;
     for (std::size_t m = 0; m < markers.size(); ++m) {
-      const double weight = loadings[m] / markers[m].sd();
-      for_each_one(carriers.row(m), [&](Index i) { scores[i] += weight; });
+      const double weight = loadings(0, m) / markers[m].sd();
+      compute::add_where(carriers.row(m), static_cast<float>(weight), scores);
       offset += weight * markers[m].frequency;
     }
-    for (double& score : scores) score -= offset;
-  };
-  const auto covariance_times = [&](const Matrix<double>& loadings) {
-    std::vector<double> scores(columns.size());
-    scores_of(loadings.row(0), scores);
-    Matrix<double> product(1, markers.size());
+    for (float& score : std::span(scores).first(samples)) score -= static_cast<float>(offset);
+    Matrix<double> product(1, markers.size());  // the scores add up to zero, so a marker needs no centring
     for (std::size_t m = 0; m < markers.size(); ++m) {
-      double sum = 0;  // the scores add up to zero, so the marker needs no centring
-      for_each_one(carriers.row(m), [&](Index i) { sum += scores[i]; });
-      product(0, m) = sum / markers[m].sd();
+      product(0, m) = compute::sum_where(carriers.row(m), scores) / markers[m].sd();
     }
     return product;
   };
-  const Matrix<double> loadings = learn::leading_eigenvectors(
-      covariance_times, markers.size(), {.rank = components, .tolerance = 1e-4, .max_steps = 40});
-  Matrix<double> scores(components, columns.size());
-  for (std::size_t k = 0; k < components; ++k) scores_of(loadings.row(k), scores.row(k));
-  return scores;
+  Matrix<double> axes = learn::leading_eigenvectors(covariance_times, markers.size(),
+                                                    {.rank = components, .tolerance = 1e-4, .max_steps = 40});
+  for (std::size_t k = 0; k < components; ++k) {
+    for (std::size_t m = 0; m < markers.size(); ++m) axes(k, m) /= markers[m].sd();
+  }
+  return axes;
+}
+
+/// Eight at 2,500 samples. Along a gradient of admixture, the confounding left within k strata of n samples
+/// adds about n / k^4 to a chi-square, so k grows as the fourth root of n.
+std::size_t count_strata(std::size_t samples) {
+  const auto grown = static_cast<std::size_t>(8 * std::pow(static_cast<double>(samples) / 2500, 0.25));
+  return std::clamp<std::size_t>(samples / 100, 2, std::max<std::size_t>(8, grown));
 }
 
 }  // namespace
 
-Indices infer_strata(const io::Genotypes& genotypes, const Indices& columns, Random random,
-                     Monitor& monitor) {
-  const std::vector<Marker> markers = find_markers(genotypes, columns);
+Indices infer_strata(const io::Genotypes& genotypes, const Indices& columns, run::Scheduler& scheduler) {
+  Monitor& monitor = scheduler.monitor();
+  Indices fitted = columns;
+  scheduler.random("ancestry").shuffle(fitted);
+  fitted.resize(std::min(fitted.size(), max_fitted));
+  const CarrierReader of_fitted(genotypes, fitted);
+  Stage finding(monitor, 0, 0.6);
+  const std::vector<Marker> markers =
+      find_markers(genotypes.variants(), of_fitted, static_cast<double>(fitted.size()), finding);
   if (markers.size() < min_markers) {
     throw InputError(
         fmt::format("{}: inferring ancestry needs {} common, unlinked variants, but there are {}",
@@ -126,10 +136,24 @@ Indices infer_strata(const io::Genotypes& genotypes, const Indices& columns, Ran
         "name a column of the phenotypes with --strata COLUMN, or give --strata none for a cohort of one "
         "ancestry");
   }
-  const std::size_t strata = std::clamp<std::size_t>(columns.size() / samples_per_stratum, 2, max_strata);
+  const std::size_t strata = count_strata(columns.size());
   monitor.note(
       fmt::format("inferring {} ancestry strata from {} common, unlinked variants", strata, markers.size()));
-  return learn::k_means(principal_components(markers, columns), strata, random);
+
+  Indices variants;
+  for (const Marker& marker : markers) variants.push_back(marker.variant);
+  const Matrix<double> axes =
+      principal_axes(markers, of_fitted.read(variants, Allele::alt).bits, fitted.size());
+  Matrix<float> scores(components, compute::padded_bits(columns.size()));
+  Stage applying(monitor, 0.6, 1);
+  for_each_variant(CarrierReader(genotypes, columns), variants, applying,
+                   [&](std::size_t m, const Carriers& read, std::size_t row) {
+                     for (std::size_t k = 0; k < components; ++k) {
+                       compute::add_where(read.bits.row(row), static_cast<float>(axes(k, m)), scores.row(k));
+                     }
+                   });
+  return learn::k_means(scores.select(all_indices(components), all_indices(columns.size())).cast<double>(),
+                        strata, scheduler.random("strata"));
 }
 
 }  // namespace oncoloom::loa

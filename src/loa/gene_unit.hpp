@@ -1,24 +1,24 @@
 #pragma once
 
-#include "loa/genes.hpp"
-#include "oncoloom/loa/modules.hpp"
+#include "loa/study.hpp"
 
 /// One gene's analysis, as a unit of work.
 namespace oncoloom::loa {
 
-[[nodiscard]] Archive analyse_gene(const Gene& gene, const io::Genotypes& genotypes,
-                                   const std::array<Half, 2>& halves, const Options& options,
-                                   run::Unit& unit);
+[[nodiscard]] Archive analyse_gene(const Gene& gene, const Study& study, run::Unit& unit);
 
-/// What the units left out.
-struct Omissions {
-  Names poorly_called;
-  Names too_rare;
+/// The most that analyse_gene() holds at once.
+[[nodiscard]] double bytes_needed(const Gene& gene, const Study& study);
+
+/// What is gathered over all genes: the held-out statistics of single variants, and what was left out.
+struct Tally {
+  std::vector<double> chi_squares;
+  Indices poorly_called;
+  Indices too_rare;
   Names too_large;  ///< Genes.
 };
 
-/// Appends the modules of a unit's result.
-void read_gene(const Archive& unit, const Gene& gene, const io::Genotypes& genotypes, const Options& options,
-               Result& result, Omissions& omissions);
+[[nodiscard]] GeneModules read_gene(const Archive& unit, const Gene& gene, const Options& options,
+                                    Tally& tally);
 
 }  // namespace oncoloom::loa

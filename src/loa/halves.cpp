@@ -1,72 +1,65 @@
-#include "oncoloom/loa/halves.hpp"
+#include "loa/halves.hpp"
 
 #include <algorithm>
 
-#include "oncoloom/compute/host.hpp"
-
 namespace oncoloom::loa {
 
-Half::Half(const std::vector<Indices>& cells, std::size_t all_columns)
-    : places_(all_columns, absent), mask_(words_for(all_columns)) {
+Half::Half(const std::vector<Indices>& cells, Indices& layout) : first_word_(layout.size() / word_bits) {
   for (const Indices& cell : cells) {
-    for (Index i = 0; i < cell.size(); ++i) {
-      places_[cell[i]] = static_cast<Index>(first_words_.back() * word_bits + i);
-      set_bit(mask_, cell[i]);
-    }
+    const auto start = layout.insert(layout.end(), cell.begin(), cell.end());
+    std::sort(start, layout.end());
+    layout.resize(words_for(layout.size()) * word_bits, absent);
     sizes_.push_back(static_cast<Index>(cell.size()));
-    first_words_.push_back(static_cast<Index>(first_words_.back() + words_for(cell.size())));
+    bounds_.push_back(static_cast<Index>(layout.size() / word_bits - first_word_));
     samples_ += cell.size();
   }
+  layout.resize(compute::padded_bits(layout.size()), absent);
+  words_ = layout.size() / word_bits - first_word_;
 }
 
-BitMatrix Half::arrange(const BitMatrix& carriers) const {
-  BitMatrix arranged(carriers.rows(), first_words_.back() * word_bits);
-  std::vector<Word> own(mask_.size());
-  for (std::size_t v = 0; v < carriers.rows(); ++v) {
-    std::ranges::transform(carriers.row(v), mask_, own.begin(), std::bit_and());
-    const std::span<Word> row = arranged.row(v);
-    for_each_one(own, [&](Index column) { set_bit(row, places_[column]); });
-  }
-  return arranged;
-}
-
-std::vector<Word> Half::active(const BitMatrix& arranged, std::span<const Index> members) const {
-  Indices loads(arranged.cols());
-  std::size_t total = 0;
-  for (const Index v : members) {
-    compute::add_bits(arranged.row(v), loads);
-    total += compute::count_ones(arranged.row(v));
-  }
-  const std::size_t mean_rounded_down = total / samples_;
-  std::vector<Word> above(first_words_.back());
-  for (std::size_t i = 0; i < loads.size(); ++i) {
-    above[i / word_bits] |= Word{loads[i] > mean_rounded_down} << (i % word_bits);
-  }
+Active Half::more_than(const BitMatrix& carriers, std::span<const Index> rows, std::size_t threshold) const {
+  if (rows.size() == 1 && threshold == 0) return {of(carriers, rows[0]).begin(), of(carriers, rows[0]).end()};
+  Active above(words_);
+  compute::more_than(carriers, rows, threshold, first_word_, above);
   return above;
 }
 
-std::vector<stats::TwoByTwo> Half::tabulate(std::span<const Word> active) const {
-  const std::size_t strata = sizes_.size() / 2;
-  const auto count = [&](std::size_t cell) {
-    return compute::count_ones(
-        active.subspan(first_words_[cell], first_words_[cell + 1] - first_words_[cell]));
-  };
-  std::vector<stats::TwoByTwo> tables(strata);
-  for (std::size_t s = 0; s < strata; ++s) {
-    const Index cases = count(s);
-    const Index controls = count(strata + s);
-    tables[s] = {cases, sizes_[s] - cases, controls, sizes_[strata + s] - controls};
+Active Half::active(const BitMatrix& carriers, Approach approach, std::span<const Index> rows,
+                    std::size_t second, std::size_t mean_load) const {
+  // A single variant's carriers count as active even where everyone carries it.
+  if (approach == Approach::ctrl_inv) return more_than(carriers, rows, 0);
+  if (approach != Approach::blocks) return more_than(carriers, rows, mean_load);
+  Active both = majority(carriers, rows.first(second));
+  if (second < rows.size()) {
+    std::ranges::transform(both, majority(carriers, rows.subspan(second)), both.begin(), std::bit_and());
   }
-  return tables;
+  return both;
 }
 
-std::array<Half, 2> split_in_halves(const Participants& participants, std::size_t all_columns, Split split,
-                                    Random random) {
-  const std::size_t strata = std::ranges::max(participants.strata) + 1;
+void Half::tabulate(std::span<const Word> a, std::span<const Word> b, Tables& tables) const {
+  const std::size_t strata = sizes_.size() / 2;
+  thread_local Indices counts;
+  counts.resize(sizes_.size());
+  compute::count_by_cell(a, b, bounds_, counts);
+  tables.resize(strata);
+  for (std::size_t s = 0; s < strata; ++s) {
+    tables[s] = {counts[s], sizes_[s] - counts[s], counts[strata + s],
+                 sizes_[strata + s] - counts[strata + s]};
+  }
+}
+
+std::vector<Indices> cells_of(const Participants& participants) {
+  const std::size_t strata = participants.stratum_names.size();
   std::vector<Indices> cells(2 * strata);
   for (std::size_t i = 0; i < participants.columns.size(); ++i) {
     cells[(participants.is_case[i] ? 0 : strata) + participants.strata[i]].push_back(participants.columns[i]);
   }
+  return cells;
+}
+
+std::array<Half, 2> split_in_halves(const Participants& participants, Split split, Random random,
+                                    Indices& layout) {
+  std::vector<Indices> cells = cells_of(participants);
   std::vector<Indices> training(cells.size());
   std::vector<Indices> test(cells.size());
   for (std::size_t c = 0; c < cells.size(); ++c) {
@@ -79,7 +72,7 @@ std::array<Half, 2> split_in_halves(const Participants& participants, std::size_
       (i % 2 == 1 ? training : test)[c].push_back(cells[c][i]);
     }
   }
-  return {Half(training, all_columns), Half(test, all_columns)};
+  return {Half(training, layout), Half(test, layout)};
 }
 
 }  // namespace oncoloom::loa

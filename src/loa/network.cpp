@@ -1,11 +1,11 @@
-#include "oncoloom/loa/network.hpp"
+#include "loa/network.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <bit>
 #include <string_view>
 #include <unordered_map>
 
-#include "oncoloom/compute/host.hpp"
+#include "oncoloom/compute/rank_two.hpp"
 #include "oncoloom/learn/cluster.hpp"
 #include "oncoloom/learn/factorise.hpp"
 #include "oncoloom/learn/skipgram.hpp"
@@ -16,88 +16,153 @@ namespace {
 constexpr std::size_t walks_each = 10;
 constexpr std::size_t walk_length = 10;
 
-/// The first variant of each node.
-Indices collapse(const BitMatrix& carriers, Network& network) {
+/// A row of the gene for each node.
+Indices collapse(const GeneData& gene, const Half& training, Network& network) {
+  Indices order = all_indices(gene.kept.size());
+  std::ranges::stable_sort(order, std::greater(), [&](Index v) { return gene.carriers[0][gene.kept[v]]; });
   std::unordered_map<std::string_view, Index> nodes;
-  Indices firsts;
-  for (Index v = 0; v < carriers.rows(); ++v) {
-    const std::span<const Word> row = carriers.row(v);
+  Indices rows;
+  network.node_of.resize(order.size());
+  for (const Index v : order) {
+    const std::span<const Word> row = training.of(gene.read.bits, gene.kept[v]);
     const auto [entry, added] = nodes.emplace(
-        std::string_view(reinterpret_cast<const char*>(row.data()), row.size_bytes()), firsts.size());
+        std::string_view(reinterpret_cast<const char*>(row.data()), row.size_bytes()), rows.size());
     if (added) {
-      firsts.push_back(v);
+      rows.push_back(gene.kept[v]);
       network.counts.push_back(0);
     }
-    network.node_of.push_back(entry->second);
+    network.node_of[v] = entry->second;
     ++network.counts[entry->second];
   }
-  return firsts;
+  return rows;
 }
 
-/// Where a walk can go from each node.
+/// Counts the cases and the controls that a node shares with each commoner one. A common node has few of
+/// those, and is compared with each. A rare one has few carriers, and adds up what each of them carries.
+class SharedCarriers {
+ public:
+  SharedCarriers(const GeneData& gene, const Half& training, const Indices& rows)
+      : gene_(gene), training_(training), rows_(rows) {
+    for (Indices& counts : shared) counts.resize(compute::padded_bits(rows.size()));
+  }
+
+  /// Fills `shared` up to and including `node`.
+  void count(std::size_t node) {
+    const std::size_t strips = compute::padded_bits(node + 1) / compute::strip_bits;
+    const std::size_t carriers = gene_.carriers[0][rows_[node]];
+    const std::size_t cost_by_carrier = carriers * (4 + 2 * strips) + 64 * strips * std::bit_width(carriers);
+    const std::size_t cost_by_partner = node * (20 + training_.words() / 4);
+    if (rows_.size() > word_bits && cost_by_carrier < cost_by_partner) {
+      by_carrier(node, strips);
+    } else {
+      by_partner(node);
+    }
+  }
+
+  std::array<Indices, 2> shared;  ///< Among cases, and among controls.
+
+ private:
+  [[nodiscard]] std::span<const Word> row(std::size_t node) const {
+    return training_.of(gene_.read.bits, rows_[node]);
+  }
+
+  void by_partner(std::size_t node) {
+    const std::array bounds{Index{0}, static_cast<Index>(training_.case_words()),
+                            static_cast<Index>(training_.words())};
+    std::array<Index, 2> counts{};
+    for (std::size_t other = 0; other <= node; ++other) {
+      compute::count_by_cell(row(node), row(other), bounds, counts);
+      shared[0][other] = counts[0];
+      shared[1][other] = counts[1];
+    }
+  }
+
+  void by_carrier(std::size_t node, std::size_t strips) {
+    if (by_sample_.rows() == 0)
+      by_sample_ = compute::transposed(gene_.read.bits, rows_, training_.words() * word_bits);
+    samples_.clear();
+    for_each_one(row(node), [&](Index sample) { samples_.push_back(sample); });
+    const auto controls = std::ranges::lower_bound(samples_, training_.case_words() * word_bits);
+    const std::size_t width = strips * compute::strip_bits;
+    compute::count_columns(by_sample_, {samples_.begin(), controls}, std::span(shared[0]).first(width));
+    compute::count_columns(by_sample_, {controls, samples_.end()}, std::span(shared[1]).first(width));
+  }
+
+  const GeneData& gene_;
+  const Half& training_;
+  const Indices& rows_;
+  BitMatrix by_sample_;
+  Indices samples_;
+};
+
+/// Where a walk can go from each node. Sums are kept for every stretch of a row, and not for every edge.
 class Steps {
  public:
-  explicit Steps(const Network& network) : network_(network), members_(network.counts.size()) {
+  explicit Steps(const Network& network)
+      : network_(network),
+        members_(network.counts.size()),
+        sums_(members_.size(), members_.size() / stretch + 1) {
     for (Index v = 0; v < network.node_of.size(); ++v) members_[network.node_of[v]].push_back(v);
     for (std::size_t node = 0; node < members_.size(); ++node) {
       double sum = 0;
-      for (Index other = 0; other < members_.size(); ++other) {
-        if (network.loa(node, other) <= 0) continue;
-        sum += network.loa(node, other) * network.counts[other];
-        edges_.push_back({static_cast<float>(sum), other});
+      for (std::size_t s = 0; s < sums_.cols(); ++s) {
+        for (std::size_t j = s * stretch; j < end_of(s); ++j) sum += weight(node, j);
+        sums_(node, s) = sum;
       }
-      starts_.push_back(edges_.size());
     }
   }
 
   Index from(Index variant, Random& random) const {
     const Index node = network_.node_of[variant];
-    const auto edges = std::span(edges_).subspan(starts_[node], starts_[node + 1] - starts_[node]);
-    if (edges.empty()) {
+    const std::span<const double> sums = sums_.row(node);
+    if (sums.back() == 0) {
       const Index other = random.below(network_.node_of.size() - 1);
       return other < variant ? other : other + 1;
     }
-    const double draw = random.uniform() * edges.back().cumulative;
-    const Indices& group = members_[std::ranges::lower_bound(edges, draw, {}, &Edge::cumulative)->node];
-    return group[random.below(group.size())];
+    const double draw = (1 - random.uniform()) * sums.back();
+    const std::size_t s = std::ranges::lower_bound(sums, draw) - sums.begin();
+    std::size_t next = s * stretch;
+    double sum = s == 0 ? 0 : sums[s - 1];
+    while (next + 1 < end_of(s) && (sum += weight(node, next)) < draw) ++next;
+    return members_[next][random.below(members_[next].size())];
   }
 
  private:
-  struct Edge {
-    float cumulative;
-    Index node;
-  };
+  static constexpr std::size_t stretch = 32;
+
+  [[nodiscard]] std::size_t end_of(std::size_t s) const {
+    return std::min(members_.size(), (s + 1) * stretch);
+  }
+  [[nodiscard]] double weight(std::size_t node, std::size_t other) const {
+    const float loa = network_.loa(node, other);
+    return (loa + std::abs(loa)) * network_.counts[other];  // twice the positive part, without a branch
+  }
+
   const Network& network_;
   std::vector<Indices> members_;
-  std::vector<std::size_t> starts_{0};
-  std::vector<Edge> edges_;
+  Matrix<double> sums_;
 };
 
 }  // namespace
 
-Network build_network(const BitMatrix& carriers, std::size_t case_words, double epsilon) {
+bool Network::can_be_divided() const {
+  return node_of.size() >= 3 && std::ranges::any_of(loa.flat(), [](float value) { return value != 0; });
+}
+
+Network build_network(const GeneData& gene, const Half& training, double epsilon) {
   Network network;
-  const BitMatrix nodes = carriers.select_rows(collapse(carriers, network));
-  const std::size_t count = nodes.rows();
-  network.loa = Matrix<float>(count, count);
-  Indices cases(count);
-  Indices controls(count);
-  Indices shared_cases(count);
-  Indices shared_controls(count);
-  for (std::size_t i = 0; i < count; ++i) {
-    compute::count_shared(nodes.row(i).first(case_words), nodes, 0, std::span(shared_cases).first(i + 1));
-    compute::count_shared(nodes.row(i).subspan(case_words), nodes, case_words,
-                          std::span(shared_controls).first(i + 1));
-    cases[i] = shared_cases[i];
-    controls[i] = shared_controls[i];
-    for (std::size_t j = 0; j < i; ++j) {
-      if (shared_cases[j] + shared_controls[j] == 0) continue;
-      const double case_union = cases[i] + cases[j] - shared_cases[j];
-      const double control_union = controls[i] + controls[j] - shared_controls[j];
-      if (case_union == 0 || control_union == 0) continue;
-      network.loa(i, j) = static_cast<float>(std::log((shared_cases[j] / case_union + epsilon) /
-                                                      (shared_controls[j] / control_union + epsilon)));
-    }
+  const Indices rows = collapse(gene, training, network);
+  network.loa = Matrix<float>(rows.size(), rows.size());
+  SharedCarriers counter(gene, training, rows);
+  const auto& [shared_cases, shared_controls] = counter.shared;
+  Indices cases;
+  Indices controls;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    counter.count(i);
+    cases.push_back(shared_cases[i]);
+    controls.push_back(shared_controls[i]);
+    compute::log_jaccard_ratios({cases[i], cases, shared_cases}, {controls[i], controls, shared_controls},
+                                epsilon, network.loa.row(i).first(i));
   }
   network.loa.mirror_lower_triangle();
   return network;
@@ -118,22 +183,29 @@ Matrix<Index> random_walks(const Network& network, Random& random) {
   return walks;
 }
 
-Indices pca_modules(const Network& network, std::size_t max_modules) {
-  const Matrix<double> points = learn::pca_scores(network.loa, network.counts);
-  return pick(learn::silhouette_clusters(points, network.counts, max_modules), network.node_of);
+Indices Embedding::modules(std::size_t max_modules) const {
+  Indices labels = pick(learn::silhouette_clusters(points, counts, max_modules), point_of);
+  Indices numbers(labels.size(), absent);
+  Index next = 0;
+  for (Index& label : labels) {
+    if (numbers[label] == absent) numbers[label] = next++;
+    label = numbers[label];
+  }
+  return labels;
 }
 
-Indices skipgram_modules(const Network& network, std::size_t max_modules, Random random, Monitor& monitor) {
-  const std::size_t variants = network.node_of.size();
-  const Matrix<Index> walks = random_walks(network, random);
-  return learn::silhouette_clusters(learn::skipgram(walks, variants, random, monitor),
-                                    std::vector<double>(variants, 1), max_modules);
+Embedding embed_by_pca(const Network& network) {
+  return {learn::pca_scores(network.loa, network.counts), network.counts, network.node_of};
 }
 
-Indices nmf_modules(Network network, std::size_t max_modules) {
-  for (float& value : network.loa.flat()) value = std::exp(value);
-  const Matrix<double> points = learn::nmf_scores(network.loa, network.counts);
-  return pick(learn::silhouette_clusters(points, network.counts, max_modules), network.node_of);
+Embedding embed_by_nmf(Network network) {
+  compute::exponentiate(network.loa.flat());
+  return {learn::nmf_scores(network.loa, network.counts), network.counts, network.node_of};
+}
+
+Embedding embed_walks(const Matrix<Index>& walks, std::size_t variants, Random& random, Monitor& monitor) {
+  return {learn::skipgram(walks, variants, random, monitor), std::vector<double>(variants, 1),
+          all_indices(variants)};
 }
 
 }  // namespace oncoloom::loa

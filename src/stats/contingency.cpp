@@ -143,6 +143,20 @@ double exact_upper_tail(std::span<const TwoByTwo> strata) {
   return tail > 1 - precision ? 1 : tail;
 }
 
+Excess excess_cases(std::span<const TwoByTwo> strata) {
+  Excess excess;
+  for (const TwoByTwo& t : strata) {
+    if (!is_informative(t)) continue;
+    const double cases = t.a + t.b;
+    const double exposed = t.a + t.c;
+    const double n = cases + t.c + t.d;
+    const double expected = cases * exposed / n;
+    excess.count += t.a - expected;
+    excess.variance += expected * (n - cases) * (n - exposed) / (n * (n - 1));
+  }
+  return excess;
+}
+
 double fisher_two_sided(const TwoByTwo& table) {
   const Distribution all = exposed_cases(table, smallest);
   if (table.a < all.first || table.a >= all.first + all.mass.size()) return 0;

@@ -66,6 +66,18 @@ TEST(BitKernels, ColumnsAreCountedAndCompared) {
   });
 }
 
+TEST(BitKernels, ValuesAreAddedAndSummedWhereBitsAreSet) {
+  Random random(4);
+  const BitMatrix bits = random_bits(2, width, 0.3, random);
+  on_every_target([&] {
+    std::vector<float> values(width, 1);
+    compute::add_where(bits.row(0), 2, values);
+    double expected = 0;
+    for_each_one(bits.row(1), [&](Index j) { expected += bits(0, j) ? 3 : 1; });
+    EXPECT_EQ(compute::sum_where(bits.row(1), values), expected);
+  });
+}
+
 TEST(BitKernels, JaccardRatios) {
   const Indices cases{0, 5, 9, 2, 7, 1, 3, 8, 4};
   const Indices none(9);

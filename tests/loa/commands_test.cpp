@@ -55,7 +55,7 @@ TEST_F(LoaSimulated, FindsThePlantedGenesAndIsNotFooledByAncestry) {
         "phenotypes.tsv:2: column 5 (ancestry): expected a code for case or control");
   fails(1, "sed -i '2s/\\t[12]\\t/\\t0\\t/' phenotypes.tsv; " + command + "--column planted",
         "give --coding 1/2");
-  fails(1, "sed -i 's/^1/9/' genes.bed; " + command + "--column confounded", "same genome build");
+  fails(1, "sed -i 's/^1/9/' genes.bed; " + command + "--column confounded", "chromosome names");
 }
 
 TEST_F(LoaPublished, ModulesOnChromosome22) {
@@ -77,14 +77,21 @@ TEST_F(LoaPublished, ModulesOnAllGenes) {
 #else
   const std::string genotypes = "kg.bed.gz";
 #endif
-  expect_modules("--genotypes $DATA/loa/" + genotypes + " --genes $DATA/loa/genes.bed --column planted",
+  expect_modules("--genotypes $DATA/loa/" + genotypes +
+                     " --genes $DATA/loa/genes.bed --column planted --approaches gmf-pca,ctrl-gla",
                  "kg.planted.tsv.gz", {"gmf-pca", "ctrl-gla"});
 }
 
 TEST_F(LoaPublished, InferredStrataRemoveTheConfoundedDiscoveries) {
-  ok("ln -s $DATA/loa/* .; oncoloom-loa modules --genotypes kg.bed.gz --genes genes.bed --phenotypes "
-     "pheno.tsv --column confounded --dir run");
+  const std::string command =
+      "oncoloom-loa modules --genotypes kg.bed.gz --genes genes.bed --phenotypes pheno.tsv --column "
+      "confounded ";
+  ok("ln -s $DATA/loa/* .; " + command + "--approaches blocks,gmf-nmf,gmf-pca,ctrl-gla,ctrl-inv --dir run");
   EXPECT_THAT(Tsv(read("run/summary.tsv")).column("discoveries"), ElementsAre("0", "0", "0", "0", "0"));
+  EXPECT_LT(Tsv(read("run/summary.tsv")).number({}, "inflation"), 1.3);
+  const Outcome published = shell(command + "--preset paper --approaches ctrl-inv --dir paper");
+  EXPECT_THAT(published.err, HasSubstr("warning: the inflation factor"));
+  EXPECT_GT(Tsv(read("paper/summary.tsv")).number({}, "discoveries"), 2000);
 }
 
 }  // namespace

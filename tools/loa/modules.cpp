@@ -1,163 +1,144 @@
-#include "oncoloom/loa/modules.hpp"
-
 #include <fmt/format.h>
 
-#include <cmath>
+#include <algorithm>
+#include <cctype>
 
 #include "commands.hpp"
-#include "oncoloom/cli/figures.hpp"
+#include "inputs.hpp"
+#include "oncoloom/stats/proportion.hpp"
 
 namespace oncoloom::loa {
 namespace {
 
-std::string_view name_of(Approach approach) { return approach_names[static_cast<std::size_t>(approach)]; }
-
-cli::Flag approaches_flag(std::vector<Approach>& approaches) {
-  const Names all(approach_names.begin(), approach_names.end());
-  return {.name = "--approaches",
-          .help = "How modules are formed",
-          .type = "A,B",
-          .set =
-              [&approaches, all](const std::string& text) {
-                approaches.clear();
-                for (const auto& word : cli::split_list(text)) {
-                  approaches.push_back(static_cast<Approach>(cli::parse_choice(word, all)));
-                }
-              },
-          .get =
-              [&approaches] {
-                Names words;
-                for (const Approach approach : approaches) words.emplace_back(name_of(approach));
-                return cli::joined(words, ",");
-              },
-          .is_list = true};
+/// The ids of some of a gene's variants, with commas between; NA for none.
+std::string listed(const io::Variants& variants, const GeneModules& gene, std::span<const Index> members) {
+  std::string text;
+  for (const Index v : members) (text += text.empty() ? "" : ",") += variants[gene.variants[v]].id;
+  return members.empty() ? "NA" : text;
 }
 
-/// The held-out p-values of each approach against those of chance.
-std::string draw_quantiles(const Result& result) {
-  report::Scatter plot{"Expected −log10 p", "Held-out −log10 p", {}, true};
-  for (const Summary& summary : result.summaries) {
-    report::Series& series = plot.series.emplace_back(report::Series{std::string(name_of(summary.approach))});
-    for (const Module& module : result.modules) {
-      if (module.approach == summary.approach) series.y.push_back(-std::log10(module.test.p));
-    }
-    std::ranges::sort(series.y, std::greater());
-    const auto count = static_cast<double>(series.y.size());
-    for (std::size_t i = 0; i < series.y.size(); ++i) {
-      series.x.push_back(-std::log10((static_cast<double>(i) + 0.5) / count));
-    }
-  }
-  return svg(plot);
-}
-
-void report_on(const Result& result, cli::Context& context) {
-  Names counts;
-  report::Bars rates{.label = "Accepted modules reproduced (%)", .reference = 5};
-  for (const Summary& row : result.summaries) {
-    counts.push_back(fmt::format("{} by {}", row.discoveries, name_of(row.approach)));
-    rates.names.push_back(fmt::format("{} ({})", name_of(row.approach), row.accepted));
-    rates.values.push_back(100 * static_cast<double>(row.reproduced) / static_cast<double>(row.accepted));
-  }
-  context.finding(fmt::format("Modules with a held-out q < 0.05: {}.", cli::joined(counts, ", ")));
-  if (result.strata.size() == 1) {
-    context.finding("The tests are not stratified, so ancestry alone could explain these.");
-  }
-  context.show("summary.tsv", "Modules by approach");
-  context.figure("reproduction",
-                 "The share of each approach's accepted modules with a held-out p < 0.05. Chance reaches the "
-                 "dashed line.",
-                 [&] { return svg(rates); });
-  context.figure("quantiles", "Held-out p-values against those of chance.",
-                 [&] { return draw_quantiles(result); });
-  context.figure(
-      "modules",
-      "The leading accepted modules of several variants: held-out odds ratios, with 95% intervals.", [&] {
-        const auto strength = [](const Module& module) {
-          return module.accepted() && module.variants.size() > 1 ? -module.test.p : not_available;
-        };
-        report::Forest forest{"Odds ratio", true};
-        for (const Module& module :
-             pick(result.modules, cli::largest(cli::each(result.modules, strength), 12))) {
-          forest.rows.push_back(
-              {fmt::format("{} {} {}", result.genes[module.gene], name_of(module.approach), module.number),
-               module.odds_ratio.estimate, module.odds_ratio.low, module.odds_ratio.high});
-        }
-        return svg(forest);
-      });
-}
-
-void write_results(const Result& result, const io::Genotypes& genotypes, cli::Context& context) {
-  report_on(result, context);
-  context.keep("summary.tsv", [&](io::TsvWriter& out) {
-    out.row("approach", "candidates", "accepted", "reproduced", "discoveries");
-    for (const Summary& row : result.summaries) {
-      out.row(name_of(row.approach), row.candidates, row.accepted, row.reproduced, row.discoveries);
-    }
-  });
-  context.keep("samples.tsv", [&](io::TsvWriter& out) {
-    const Participants& people = result.participants;
-    out.row("sample", "case", "stratum");
-    for (std::size_t i = 0; i < people.columns.size(); ++i) {
-      out.row(genotypes.samples[people.columns[i]], people.is_case[i] ? 1 : 0,
-              result.strata[people.strata[i]]);
-    }
-  });
-  context.write_main([&](io::TsvWriter& out) {
-    out.row("approach", "gene", "module", "size", "variants", "train_active_cases", "train_active_controls",
-            "p_train", "test_active_cases", "test_active_controls", "p_test", "q_test", "odds_ratio",
-            "ci_low", "ci_high");
-    for (const Module& module : result.modules) {
-      Names ids;
-      for (const Index v : module.variants) ids.push_back(genotypes.variants()[v].id);
-      out.row(name_of(module.approach), result.genes[module.gene], module.number, ids.size(),
-              cli::joined(ids, ","), module.training.active_cases, module.training.active_controls,
+void write_modules(const Result& result, const io::Variants& variants, io::TsvWriter& out) {
+  out.row("approach", "gene", "module", "size", "variants", "train_active_cases", "train_active_controls",
+          "p_train", "test_active_cases", "test_active_controls", "p_test", "q_test", "odds_ratio", "ci_low",
+          "ci_high", "second_block");
+  for (const GeneModules& gene : result.genes) {
+    for (const Module& module : gene.modules) {
+      const std::span<const Index> members = module.in(gene.members);
+      out.row(name_of(module.approach), gene.name, module.number, module.size,
+              listed(variants, gene, members), module.training.active_cases, module.training.active_controls,
               module.training.p, module.test.active_cases, module.test.active_controls, module.test.p,
-              module.q, module.odds_ratio.estimate, module.odds_ratio.low, module.odds_ratio.high);
+              module.q, module.odds_ratio.estimate, module.odds_ratio.low, module.odds_ratio.high,
+              listed(variants, gene, members.subspan(module.second)));
     }
+  }
+}
+
+void write_summary(const Result& result, io::TsvWriter& out) {
+  out.row("approach", "candidates", "accepted", "reproduced", "discoveries", "acceptance_rate",
+          "reproduction_rate", "ci_low", "ci_high", "chance", "inflation");
+  for (const Summary& row : result.summaries) {
+    const stats::Proportion rate = stats::proportion(row.reproduced, row.accepted);
+    out.row(name_of(row.approach), row.candidates, row.accepted, row.reproduced, row.discoveries,
+            static_cast<double>(row.accepted) / static_cast<double>(row.candidates), rate.estimate, rate.low,
+            rate.high, significance, result.inflation);
+  }
+}
+
+void write_samples(const Result& result, const Names& ids, io::TsvWriter& out) {
+  const Participants& people = result.participants;
+  out.row("sample", "case", "stratum", "half");
+  for (std::size_t i = 0; i < people.columns.size(); ++i) {
+    out.row(ids[people.columns[i]], people.is_case[i] ? 1 : 0, people.stratum_names[people.strata[i]],
+            result.trains[people.columns[i]] ? "train" : "test");
+  }
+}
+
+void write_variants(const Result& result, const io::Variants& variants, io::TsvWriter& out) {
+  out.row("gene", "variant", "chromosome", "position", "allele", "train_carriers");
+  for (const GeneModules& gene : result.genes) {
+    for (std::size_t v = 0; v < gene.variants.size(); ++v) {
+      out.cell(gene.name);
+      describe(variants[gene.variants[v]], gene.of_ref[v], out);
+      out.row(gene.carriers[v]);
+    }
+  }
+}
+
+/// The accepted modules of several variants, in the three files that regenie's set-based tests take.
+void keep_for_regenie(const Model& model, cli::Context& context) {
+  const auto for_each_set = [&](const auto& use) {
+    for (const Model::Saved& module : model.modules) {
+      if (module.size == 1) continue;
+      Names ids;  // regenie reads PLINK's files, which name a VCF's variants by its ID column
+      for (const Index v : module.in(model.members)) {
+        const io::Variant variant = model.variants[v];
+        ids.emplace_back(variant.alias.empty() ? variant.id : variant.alias);
+      }
+      use(module_name(model.genes[module.gene], module), model.variants[model.members[module.first]], ids);
+    }
+  };
+  context.keep("regenie.setlist", [&](io::TsvWriter& out) {
+    for_each_set([&](const std::string& name, const io::Variant& first, const Names& ids) {
+      out.row(name, first.chromosome.empty() ? "1" : first.chromosome, first.position, cli::joined(ids, ","));
+    });
   });
+  context.keep("regenie.annotations", [&](io::TsvWriter& out) {
+    for_each_set([&](const std::string& name, const io::Variant& /*first*/, const Names& ids) {
+      for (const auto& id : distinct(ids)) out.row(id, name, "member");
+    });
+  });
+  context.keep_bytes("regenie.masks", "module\tmember\n");
 }
 
 }  // namespace
 
+std::string module_name(const std::string& gene, const Definition& module) {
+  std::string name = fmt::format("{}_{}_{}", gene, name_of(module.approach), module.number);
+  std::ranges::replace_if(
+      name, [](unsigned char c) { return std::isspace(c) != 0 || c == ',' || c == '"'; }, '_');
+  return name;
+}
+
+void describe(const io::Variant& variant, bool of_ref, io::TsvWriter& out) {
+  const std::string_view allele = of_ref ? variant.ref : variant.alt;
+  out.cell(variant.id);
+  out.cell(variant.chromosome.empty() ? "NA" : variant.chromosome);
+  out.cell(variant.chromosome.empty() ? "NA" : std::to_string(variant.position));
+  out.cell(!allele.empty() ? allele : of_ref ? "REF" : "ALT");
+}
+
 void add_modules(cli::Tool& tool) {
   cli::Command& command =
       tool.command("modules", "Learn each gene's modules on half the samples, and test them on the rest");
-  auto& options = command.args<Options>();
-  command.input("--genotypes", "PLINK bed, VCF or BCF").required();
-  command.input("--genes", "BED with names, GTF or GFF3").required();
-  command.input("--phenotypes", "A row for each sample, with an IID column or its id first").required();
-  command.option("--column", options.column, "NAME", "The column that marks cases and controls").required();
-  command.option(
-      "--coding", options.coding,
-      cli::Choices<Coding>{{"auto", Coding::automatic}, {"0/1", Coding::zero_one}, {"1/2", Coding::one_two}},
-      "Control/case; with 1/2, 0 is missing");
-  command.flags.push_back(approaches_flag(options.approaches));
-  command.option("--strata", options.strata, "auto|none|COLUMN",
-                 "Split and test within these; auto infers ancestry");
-  command.option("--split", options.split,
-                 cli::Choices<Split>{{"random", Split::random}, {"alternate", Split::alternate}},
-                 "How the halves are drawn");
-  command.option("--min-freq", options.min_freq, cli::between(0, 1),
-                 "Leave out variants with a smaller share of carriers");
-  command.option("--epsilon", options.epsilon, cli::between(1e-12, 1000), "Added to both Jaccard indices");
-  command.option("--max-modules", options.max_modules, cli::between(2, 1000), "The most modules in a gene");
-  command.option("--max-variants", options.max_variants, cli::at_least(1),
-                 "A larger gene gets only the controls");
-  command.paper_preset = [&] { options = Options::paper(); };
-  command.outputs = {"modules.tsv", "summary.tsv", "samples.tsv"};
+  auto& args = command.args<StudyArgs>();
+  add_study_flags(command, args);
+  add_approaches_flag(command, args.options.approaches, "How modules are formed");
+  command.option("--gene", args.genes, "A,B", "Only these genes");
+  command.input("--gene-list", "Only the genes of this list");
+  command.toggle("--allow-empty-genes", args.allow_empty, "Go on even if most genes cover no variant");
+  command
+      .option("--memory", args.options.memory, cli::positive,
+              "Gigabytes; fewer genes run at once to stay within them")
+      .may_change();
+  command.outputs = {"modules.tsv",     "summary.tsv",         "samples.tsv",   "variants.tsv",
+                     "regenie.setlist", "regenie.annotations", "regenie.masks", cli::model_file};
   command.has_units = true;
 
   command.run = [&](cli::Context& context) {
-    // The small files come first, so that a slip in them shows before a long VCF is read.
-    const Sheet phenotypes = io::read_sheet(context.input("--phenotypes"), context.monitor());
-    static_cast<void>(phenotypes.column(options.column));
-    std::vector<io::GeneRegion> regions = io::read_gene_regions(context.input("--genes"), context.monitor());
-    const auto open_beside = [&](const std::string& path) {
-      return context.open("--genotypes " + path.substr(path.rfind('.')), path);
-    };
-    const io::Genotypes genotypes(context.input("--genotypes"), open_beside, context.monitor());
-    write_results(find_modules(genotypes, std::move(regions), phenotypes, options, context.scheduler()),
-                  genotypes, context);
+    Inputs inputs(command, context, args.options.trait);
+    Selection selection;
+    const Cohort cohort = inputs.open(args, selection);
+    const Result result = find_modules(cohort, selection, args.options, context.scheduler());
+    const io::Variants& variants = cohort.genotypes.variants();
+    report_modules(result, variants, context);
+    context.keep("summary.tsv", [&](io::TsvWriter& out) { write_summary(result, out); });
+    context.keep("samples.tsv",
+                 [&](io::TsvWriter& out) { write_samples(result, cohort.genotypes.samples, out); });
+    context.keep("variants.tsv", [&](io::TsvWriter& out) { write_variants(result, variants, out); });
+    const Model model(result, cohort.genotypes);
+    keep_for_regenie(model, context);
+    context.keep_model(model.archive());
+    context.write_main([&](io::TsvWriter& out) { write_modules(result, variants, out); });
   };
 }
 

@@ -19,15 +19,16 @@ void add_simulate(cli::Tool& tool) {
     const Simulation made = simulate(options, context.scheduler().random("simulation"));
     context.keep_bytes("cohort.bed", made.bed);
     context.keep("cohort.bim", [&](io::TsvWriter& out) {
-      for (const io::Variant& variant : made.variants) {
-        out.row(variant.chromosome, variant.id, 0, variant.position, "C", "A");
+      for (std::size_t v = 0; v < made.variants.size(); ++v) {
+        const io::Variant variant = made.variants[v];
+        out.row(variant.chromosome, variant.id, 0, variant.position, variant.alt, variant.ref);
       }
     });
     context.keep("cohort.fam", [&](io::TsvWriter& out) {
       for (const auto& sample : made.samples) out.row(0, sample, 0, 0, 0, -9);
     });
     context.keep("genes.bed", [&](io::TsvWriter& out) {
-      for (const auto& [name, spans] : made.genes) {
+      for (const auto& [name, spans, listed] : made.genes) {
         out.row(spans[0].chromosome, spans[0].first - 1, spans[0].last, name);
       }
     });

@@ -47,6 +47,11 @@ void more_than(const BitMatrix& bits, std::span<const Index> rows, std::size_t t
 void count_by_cell(std::span<const Word> a, std::span<const Word> b, std::span<const Index> bounds,
                    std::span<Index> counts);
 
+/// values[j] += amount, where bit j is set. There is a value for every bit.
+void add_where(std::span<const Word> bits, float amount, std::span<float> values);
+/// The sum of the values whose bits are set.
+[[nodiscard]] double sum_where(std::span<const Word> bits, std::span<const float> values);
+
 /// One class's counts for a row and its partners.
 struct Overlaps {
   Index own = 0;

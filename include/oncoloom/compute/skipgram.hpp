@@ -8,6 +8,8 @@
 namespace oncoloom::compute {
 
 inline constexpr std::size_t skipgram_width = 64;
+/// Pairs whose errors are all measured before any is stepped, as they would be by word2vec's threads.
+inline constexpr std::size_t skipgram_batch = 8;
 
 /// A row of the input vectors, the row of the output vectors that it should predict, and five that it should
 /// not.

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -10,60 +9,12 @@
 #include "oncoloom/core/monitor.hpp"
 #include "oncoloom/core/table.hpp"
 #include "oncoloom/io/source.hpp"
+#include "oncoloom/io/tables.hpp"
+#include "oncoloom/io/variants.hpp"
 
 namespace oncoloom::io {
 
-struct Variant {
-  std::string chromosome;  ///< As plain_chromosome() gives it.
-  std::int64_t position = 0;
-  std::string id;
-};
-
-/// A chromosome's name without "chr", and with PLINK's 23, 24 and 26 as X, Y and MT.
-[[nodiscard]] std::string plain_chromosome(std::string_view name);
-
-struct Carriers {
-  BitMatrix bits;   ///< Variants x samples: any copy of the ALT (PLINK's A1) allele.
-  Indices missing;  ///< For each variant, the samples without a call, who count as non-carriers.
-};
-
-/// A cohort's genotypes, left on disk and read a few variants at a time.
-/// VCF, BCF and gzipped bed are first converted to a plain bed under TMPDIR.
-class Genotypes : public Labels {
- public:
-  /// Opens a file that belongs beside the first one.
-  using Opener = std::function<Source(const std::string& path)>;
-
-  /// Recognises PLINK bed (whose .bim and .fam come from `open_beside`), VCF and BCF by content.
-  Genotypes(const Source& file, const Opener& open_beside, Monitor& monitor);
-
-  [[nodiscard]] const std::vector<Variant>& variants() const { return variants_; }
-  /// Any number of threads may call this at once.
-  [[nodiscard]] Carriers read(std::span<const Index> variants) const;
-
- private:
-  void open_bed(const Source& file, const Opener& open_beside, Monitor& monitor);
-
-  std::vector<Variant> variants_;
-  std::unique_ptr<Descriptor> bed_;
-};
-
-/// A gene, as one or more stretches of a chromosome.
-struct GeneRegion {
-  struct Span {
-    std::string chromosome;
-    std::int64_t first = 0;  ///< From 1, and inclusive at both ends.
-    std::int64_t last = 0;
-  };
-  std::string name;
-  std::vector<Span> spans;
-};
-
-/// BED with a name column, or the "gene" lines of GTF or GFF3, in file order. Lines that share a name
-/// form one gene.
-[[nodiscard]] std::vector<GeneRegion> read_gene_regions(const Source& source, Monitor& monitor);
-
-/// PLINK's codes for a genotype, four to a byte with the first in the low bits.
+/// PLINK's codes for a genotype, four to a byte with the first in the low bits. They count ALT (A1).
 enum class BedCode : std::uint8_t { two_copies = 0, missing = 1, one_copy = 2, no_copy = 3 };
 
 /// The three bytes that start a bed file.
@@ -71,5 +22,61 @@ inline constexpr std::string_view bed_magic = "\x6c\x1b\x01";
 
 /// Appends one variant's row of a bed file to `bytes`.
 void append_bed_row(std::span<const BedCode> codes, std::string& bytes);
+
+/// The paths of the .fam and the .bim, if `source` is a PLINK bed; otherwise none.
+[[nodiscard]] Names files_beside(const Source& source);
+
+struct GenotypeOptions {
+  /// If there are any, variants elsewhere are not needed. A VCF then skips them, by its index if it has one.
+  std::vector<Span> spans;
+  Hints hints;              ///< For a matrix.
+  bool file_order = false;  ///< See Variants::sort().
+  int threads = 1;
+};
+
+/// A cohort's genotypes, in one file or several, left on disk and read a variant at a time.
+/// All but a plain bed are first converted to one under TMPDIR.
+class Genotypes : public Labels {
+ public:
+  struct File {
+    std::string name;
+    std::size_t samples = 0;  ///< Its own.
+    Indices columns;          ///< Where it has each of the cohort's samples, or `absent`.
+    std::unique_ptr<Descriptor> bed;
+  };
+
+  /// Recognises PLINK bed, VCF, BCF and a matrix by content.
+  /// The cohort's samples are those of any file.
+  Genotypes(const std::vector<Source>& sources, const GenotypeOptions& options, Monitor& monitor);
+
+  /// In genome order.
+  [[nodiscard]] const Variants& variants() const { return variants_; }
+  [[nodiscard]] const std::vector<File>& files() const { return files_; }
+  /// Fills the start of `codes` with a BedCode for each sample of the variant's own file.
+  /// Any number of threads may call this at once.
+  void read(Index variant, std::span<Word> codes) const;
+
+ private:
+  void add_samples(File& file, Names ids);
+  void require_distinct_variants() const;
+
+  Variants variants_;
+  std::vector<File> files_;
+};
+
+/// A gene, as stretches of chromosomes or as a list of variants.
+struct GeneRegion {
+  std::string name;
+  std::vector<Span> spans;
+  Names variants;
+};
+
+/// BED with a name column, the gene lines of GTF or GFF3, or regenie's or SAIGE's set list, in file order.
+/// Lines that share a name form one gene.
+[[nodiscard]] std::vector<GeneRegion> read_gene_regions(const Source& source, Monitor& monitor);
+
+/// Which of `samples` are in a list: one id a line, PLINK's "FID IID", or a table with a column of ids.
+/// Reports the listed samples that are not among them, and throws InputError if that is all.
+[[nodiscard]] std::vector<bool> read_kept(const Source& source, const Labels& samples, Monitor& monitor);
 
 }  // namespace oncoloom::io

@@ -5,13 +5,15 @@
 #include <string_view>
 #include <vector>
 
-#include "oncoloom/io/genotypes.hpp"
-#include "oncoloom/loa/halves.hpp"
-#include "oncoloom/run/scheduler.hpp"
+#include "oncoloom/loa/carriers.hpp"
+#include "oncoloom/loa/cohort.hpp"
+#include "oncoloom/loa/genes.hpp"
+#include "oncoloom/stats/contingency.hpp"
 
 namespace oncoloom::loa {
 
 enum class Approach : unsigned char {
+  blocks,    ///< Variants that are carried together, and pairs of such blocks.
   lcw_sg,    ///< Random walks and SkipGram.
   gmf_nmf,   ///< Non-negative factorisation of exp(LOA).
   gmf_pca,   ///< Principal components of LOA.
@@ -19,44 +21,64 @@ enum class Approach : unsigned char {
   ctrl_inv,  ///< Each variant alone.
 };
 /// In the enum's order.
-inline constexpr std::array<std::string_view, 5> approach_names = {"lcw-sg", "gmf-nmf", "gmf-pca", "ctrl-gla",
-                                                                   "ctrl-inv"};
+inline constexpr std::array<std::string_view, 6> approach_names = {"blocks",  "lcw-sg",   "gmf-nmf",
+                                                                   "gmf-pca", "ctrl-gla", "ctrl-inv"};
+[[nodiscard]] inline std::string name_of(Approach approach) {
+  return std::string(approach_names[static_cast<std::size_t>(approach)]);
+}
 
-/// How the phenotype column marks controls and cases.
-enum class Coding : unsigned char { automatic, zero_one, one_two };
+/// Of the training p that accepts a module, the held-out p that reproduces it, and the q of a discovery.
+inline constexpr double significance = 0.05;
+
+enum class Split : unsigned char {
+  random,
+  alternate,  ///< Every second sample in the genotype file's order trains.
+};
 
 struct Options {
-  std::string column;
-  Coding coding = Coding::automatic;
-  std::vector<Approach> approaches = {Approach::lcw_sg, Approach::gmf_nmf, Approach::gmf_pca,
-                                      Approach::ctrl_gla, Approach::ctrl_inv};
-  /// "auto" infers ancestry from the genotypes; "none" does not stratify, so that ancestry alone can make
-  /// modules significant; anything else names a column of the phenotypes.
-  std::string strata = "auto";
+  Trait trait;
+  std::vector<Approach> approaches = {Approach::blocks,  Approach::lcw_sg,   Approach::gmf_nmf,
+                                      Approach::gmf_pca, Approach::ctrl_gla, Approach::ctrl_inv};
   Split split = Split::random;
+  Allele allele = Allele::alt;
   /// Added to both Jaccard indices, most of which are zero.
   double epsilon = 0.01;
   /// Variants with a smaller share of training carriers are left out, as are those with none.
   double min_freq = 0;
   std::size_t max_modules = 10;
-  /// A larger gene gets only the two controls, since a network takes 4 bytes x variants squared.
+  /// A larger gene gets no network, which takes 4 bytes x variants squared.
   std::size_t max_variants = 20000;
+  /// In gigabytes. A thread waits until its gene fits; a gene that never would runs alone.
+  double memory = 2;
 
-  [[nodiscard]] static Options paper() { return {.strata = "none"}; }
+  [[nodiscard]] static Options paper() {
+    Options options{.trait = {.strata = "none"}};
+    std::erase(options.approaches, Approach::blocks);
+    return options;
+  }
 };
 
-/// A module's test in one half: are its active samples more often cases?
+/// A module's test in some samples: are the active ones more often cases?
 struct Association {
   Index active_cases = 0;
   Index active_controls = 0;
   double p = 1;
 };
 
-struct Module {
+/// Which variants make up a module.
+struct Definition {
   Approach approach{};
-  Index gene = 0;    ///< In Result::genes.
   Index number = 0;  ///< Within its gene and approach, from 1.
-  Indices variants;  ///< In the genotypes.
+  Index first = 0;   ///< Where it starts in its gene's `members`.
+  Index size = 0;
+  Index second = 0;  ///< Where the second of a pair of blocks starts within it; otherwise `size`.
+
+  [[nodiscard]] std::span<const Index> in(const Indices& members) const {
+    return std::span(members).subspan(first, size);
+  }
+};
+
+struct Module : Definition {
   /// The modules were learnt from these labels, so this p only selects.
   Association training;
   Association test;
@@ -64,8 +86,17 @@ struct Module {
   double q = not_available;
   stats::OddsRatio odds_ratio;  ///< In the test half.
 
-  [[nodiscard]] bool accepted() const { return training.p < 0.05; }
-  [[nodiscard]] bool reproduced() const { return accepted() && test.p < 0.05; }
+  [[nodiscard]] bool accepted() const { return training.p < significance; }
+  [[nodiscard]] bool reproduced() const { return accepted() && test.p < significance; }
+};
+
+struct GeneModules {
+  std::string name;
+  Indices variants;          ///< Of the genotypes: those that were used.
+  Indices carriers;          ///< For each of them, in the training half.
+  std::vector<bool> of_ref;  ///< For each, whether it is REF that is counted.
+  Indices members;           ///< Positions in `variants`, module after module.
+  std::vector<Module> modules;
 };
 
 struct Summary {
@@ -73,19 +104,20 @@ struct Summary {
   std::size_t candidates = 0;
   std::size_t accepted = 0;
   std::size_t reproduced = 0;
-  std::size_t discoveries = 0;  ///< With q below 0.05.
+  std::size_t discoveries = 0;
 };
 
 struct Result {
-  Names genes;
-  std::vector<Module> modules;  ///< By gene in genome order, then by approach.
+  std::vector<GeneModules> genes;  ///< In genome order.
   std::vector<Summary> summaries;
+  /// The median held-out chi-square of single variants, over that of chance; NaN if too few are common.
+  double inflation = not_available;
   Participants participants;
-  Names strata;  ///< Their names, by number.
+  std::vector<bool> trains;  ///< For each sample of the genotypes.
 };
 
 /// Learns each gene's modules on one half of the samples, and tests them on the other.
-[[nodiscard]] Result find_modules(const io::Genotypes& genotypes, std::vector<io::GeneRegion> regions,
-                                  const Sheet& phenotypes, const Options& options, run::Scheduler& scheduler);
+[[nodiscard]] Result find_modules(const Cohort& cohort, const Selection& selection, const Options& options,
+                                  run::Scheduler& scheduler);
 
 }  // namespace oncoloom::loa

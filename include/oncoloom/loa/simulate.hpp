@@ -22,7 +22,7 @@ struct Simulation {
     Names variants;
   };
   Names samples;
-  std::vector<io::Variant> variants;
+  io::Variants variants;
   std::string bed;  ///< The bytes of a PLINK bed file.
   std::vector<io::GeneRegion> genes;
   Names ancestry;

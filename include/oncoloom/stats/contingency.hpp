@@ -18,6 +18,14 @@ struct TwoByTwo {
 /// the one-sided Cochran-Mantel-Haenszel test, which for one stratum is Fisher's.
 [[nodiscard]] double exact_upper_tail(std::span<const TwoByTwo> strata);
 
+/// The exposed cases beyond those expected from each stratum's margins. Its square over its variance is the
+/// Cochran-Mantel-Haenszel chi-square.
+struct Excess {
+  double count = 0;
+  double variance = 0;
+};
+[[nodiscard]] Excess excess_cases(std::span<const TwoByTwo> strata);
+
 /// The probability of all tables with these margins that are no likelier than this one.
 [[nodiscard]] double fisher_two_sided(const TwoByTwo& table);
 

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "loa/study.hpp"
+
+namespace oncoloom::loa {
+
+/// The rows of a module, each list ascending. Only a pair of blocks has a second.
+struct Members {
+  Indices first;
+  Indices second;
+
+  friend bool operator==(const Members&, const Members&) = default;
+};
+
+/// The gene's few blocks and pairs of blocks that best explain the training half's labels, best first.
+[[nodiscard]] std::vector<Members> find_blocks(const GeneData& gene, const Half& training);
+
+}  // namespace oncoloom::loa

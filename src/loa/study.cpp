@@ -1,0 +1,28 @@
+#include "loa/study.hpp"
+
+#include <algorithm>
+
+#include "oncoloom/compute/host.hpp"
+
+namespace oncoloom::loa {
+
+Study::Study(const Cohort& cohort, const Options& given, run::Scheduler& scheduler)
+    : options(given),
+      threads(scheduler.threads()),
+      participants(enrol(cohort, options.trait, scheduler)),
+      halves(split_in_halves(participants, options.split, scheduler.random("halves"), layout)),
+      reader(cohort.genotypes, layout) {}
+
+GeneData Study::read(const Gene& gene) const {
+  GeneData data{reader.read(gene.variants, options.allele)};
+  const double min_carriers = std::max(1.0, options.min_freq * static_cast<double>(training().samples()));
+  for (Index v = 0; v < gene.variants.size(); ++v) {
+    for (std::size_t h = 0; h < halves.size(); ++h) {
+      data.carriers[h].push_back(compute::count_ones(halves[h].of(data.read.bits, v)));
+    }
+    if (!data.read.poorly_called[v] && data.carriers[0][v] >= min_carriers) data.kept.push_back(v);
+  }
+  return data;
+}
+
+}  // namespace oncoloom::loa
