@@ -2,11 +2,40 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "oncoloom/stats/inference.hpp"
 #include "stats/ties.hpp"
 
 namespace oncoloom::stats {
+namespace {
+
+using Placed = std::pair<double, Index>;
+
+/// Deals the values into even bins, and sorts each. That leaves few comparisons for the CPU to mispredict.
+std::vector<Placed> in_order(std::span<const double> values) {
+  std::vector<Placed> sorted(values.size());
+  if (values.empty()) return sorted;
+  const std::size_t bins = 2 * values.size();
+  const auto range = std::ranges::minmax(values);
+  const double scale = static_cast<double>(bins - 1) / (range.max - range.min);
+  const auto bin_of = [&](double value) {
+    const double place = (value - range.min) * scale;  // not finite if the range is zero or infinite
+    return std::isfinite(scale) && place > 0 ? static_cast<std::size_t>(place) : 0;
+  };
+  Indices ends(bins + 1);
+  for (const double value : values) ++ends[bin_of(value) + 1];
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  for (Index i = 0; i < values.size(); ++i) sorted[ends[bin_of(values[i])]++] = {values[i], i};
+  Index first = 0;
+  for (const Index end : ends) {
+    if (end - first > 1) std::ranges::sort(sorted.begin() + first, sorted.begin() + end, {}, &Placed::first);
+    first = end;
+  }
+  return sorted;
+}
+
+}  // namespace
 
 double quantile(std::vector<double> values, double probability) {
   if (values.empty()) return not_available;
@@ -18,11 +47,7 @@ double quantile(std::vector<double> values, double probability) {
 }
 
 Ranks rank(std::span<const double> values) {
-  using Placed = std::pair<double, Index>;
-  std::vector<Placed> sorted;
-  sorted.reserve(values.size());
-  for (Index i = 0; i < values.size(); ++i) sorted.emplace_back(values[i], i);
-  std::ranges::sort(sorted, {}, &Placed::first);
+  const std::vector<Placed> sorted = in_order(values);
   Ranks ranks{std::vector<double>(values.size())};
   for_each_tie(sorted, &Placed::first, [&](std::size_t first, std::size_t last) {
     for (std::size_t i = first; i < last; ++i) {
