@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "oncoloom/core/error.hpp"
 
@@ -89,6 +90,45 @@ Ontology Ontology::build(const OntologyLinks& links) {
         "the hierarchy needs one root; add a term above these");
   }
   return ontology;
+}
+
+OntologyLinks Ontology::links() const {
+  OntologyLinks named;
+  for (std::size_t term = terms.size(); term-- > 0;) {
+    for (const Index child : children[term]) named.children.push_back({terms[term], terms[child]});
+    for (const Index gene : annotations[term]) named.genes.push_back({terms[term], genes[gene]});
+  }
+  return named;
+}
+
+BitMatrix Ontology::genes_below() const {
+  BitMatrix below(terms.size(), genes.size());
+  for (std::size_t term = 0; term < terms.size(); ++term) {
+    for (const Index gene : annotations[term]) below.set(term, gene);
+    for (const Index child : children[term]) {
+      std::ranges::transform(below.row(term), below.row(child), below.row(term).begin(), std::bit_or());
+    }
+  }
+  return below;
+}
+
+Ontology Ontology::with_genes(const Indices& kept) const {
+  Indices gene_place(genes.size(), absent);
+  for (Index i = 0; i < kept.size(); ++i) gene_place[kept[i]] = i;
+  Ontology left{.genes = pick(genes, kept)};
+  Indices term_place(terms.size(), absent);
+  for (std::size_t term = 0; term < terms.size(); ++term) {
+    Indices below = pick(term_place, children[term]);
+    Indices own = pick(gene_place, annotations[term]);
+    std::erase(below, absent);
+    std::erase(own, absent);
+    if (below.empty() && own.empty() && term + 1 < terms.size()) continue;
+    term_place[term] = static_cast<Index>(left.terms.size());
+    left.terms.push_back(terms[term]);
+    left.children.push_back(std::move(below));
+    left.annotations.push_back(std::move(own));
+  }
+  return left;
 }
 
 }  // namespace oncoloom

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <unordered_map>
 
 #include "io/records.hpp"
 #include "oncoloom/core/error.hpp"
@@ -12,6 +13,24 @@ namespace oncoloom::io {
 namespace {
 
 constexpr auto headerless = Records::Layout::headerless;
+
+/// Numbers names as they first appear, and checks each only then.
+class Numbering {
+ public:
+  explicit Numbering(Names& names) : names_(names) {}
+
+  Index of(const Records& records, Index field) {
+    key_ = records.fields()[field];
+    const auto [entry, is_new] = numbers_.try_emplace(key_, names_.size());
+    if (is_new) names_.push_back(records.name(field));
+    return entry->second;
+  }
+
+ private:
+  Names& names_;
+  std::string key_;
+  std::unordered_map<std::string, Index> numbers_;
+};
 
 }  // namespace
 
@@ -91,19 +110,21 @@ BinaryTable read_indexed_bits(const Source& source, Names rows, std::optional<Na
   return table;
 }
 
-Responses read_responses(const Source& source, bool need_values, Monitor& monitor) {
+Pairs read_responses(const Source& source, bool need_values, Monitor& monitor) {
   Records records(
       source, [](std::string_view title) { return names_samples(title) || keyword(title).ends_with("name"); },
       monitor);
   const Indices columns = records.assign_columns({{"cell", "cellline", "celllinename", "sample"},
                                                   {"drug", "drugname", "compound", "smiles"},
                                                   {"response", "auc"}});
-  Responses responses{.source = source.name()};
+  Pairs pairs{.source = source.name()};
+  Numbering cells(pairs.cell_names);
+  Numbering drugs(pairs.drug_names);
   while (records.next()) {
     records.require_fields(std::max(columns[0], columns[1]) + 1, "a cell line and a drug");
-    responses.cells.push_back(records.name(columns[0]));
-    responses.drugs.push_back(records.name(columns[1]));
-    responses.lines.push_back(records.line());
+    pairs.cells.push_back(cells.of(records, columns[0]));
+    pairs.drugs.push_back(drugs.of(records, columns[1]));
+    pairs.lines.push_back(static_cast<Index>(records.line()));
     if (!need_values) continue;
     records.require_fields(3, "a cell line, a drug and a response; write NA for a missing one");
     const double value = records.number(columns[2]);
@@ -114,13 +135,13 @@ Responses read_responses(const Source& source, bool need_values, Monitor& monito
       records.reject(3, "the end of the row",
                      "this looks like a decimal comma; export again with decimal points");
     }
-    responses.values.push_back(static_cast<float>(value));
+    pairs.responses.push_back(static_cast<float>(value));
   }
-  if (responses.cells.empty()) throw InputError(source.name() + ": the file has no rows");
+  if (pairs.cells.empty()) throw InputError(source.name() + ": the file has no rows");
   if (need_values && !records.header().empty()) {
     monitor.note(fmt::format("{}: the response is {}", source.name(), records.header()[columns[2]]));
   }
-  return responses;
+  return pairs;
 }
 
 }  // namespace oncoloom::io

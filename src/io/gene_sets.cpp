@@ -5,6 +5,7 @@
 #include "io/records.hpp"
 #include "oncoloom/core/error.hpp"
 #include "oncoloom/io/annotations.hpp"
+#include "oncoloom/io/ontologies.hpp"
 
 namespace oncoloom::io {
 namespace {
@@ -79,19 +80,34 @@ std::vector<GeneSet> sets_of_table(const Source& source, Monitor& monitor) {
   return sets;
 }
 
-std::vector<GeneSet> sets_of_gmt(const Source& source, Monitor& monitor) {
-  Records records(source, Records::Layout::headerless, monitor);
+struct Gmt {
   std::vector<GeneSet> sets;
-  UniqueIds names;
+  Names descriptions;
+};
+
+/// Reactome gives a few pathways one name, so sets that differ only in their description add it to theirs.
+Gmt read_gmt(const Source& source, Monitor& monitor) {
+  Records records(source, Records::Layout::headerless, monitor);
+  Gmt gmt;
+  std::map<std::string, int> uses;
+  std::map<std::string, UniqueIds> by_description;
   while (records.next()) {
     records.require_fields(3, "GMT: a name, a description and genes");
-    GeneSet& set = sets.emplace_back(GeneSet{.name = records.name(0)});
-    names.add(set.name, records);
+    GeneSet& set = gmt.sets.emplace_back(GeneSet{.name = records.name(0)});
+    const std::string& description = gmt.descriptions.emplace_back(records.fields()[1]);
+    by_description[description].add(set.name, records);
+    ++uses[set.name];
     for (std::size_t i = 2; i < records.fields().size(); ++i) {
-      if (!records.fields()[i].empty()) set.genes.push_back(records.name(i));
+      // Reactome's older files put this label where the first gene should be.
+      if (!records.fields()[i].empty() && records.fields()[i] != "Reactome Pathway") {
+        set.genes.push_back(records.name(i));
+      }
     }
   }
-  return sets;
+  for (std::size_t k = 0; k < gmt.sets.size(); ++k) {
+    if (uses[gmt.sets[k].name] > 1) gmt.sets[k].name += " (" + gmt.descriptions[k] + ")";
+  }
+  return gmt;
 }
 
 }  // namespace
@@ -114,11 +130,24 @@ std::vector<GeneSet> read_gene_sets(const Source& source, Monitor& monitor) {
     sets.push_back({panel.empty() ? file.substr(0, file.find('.')) : panel.front(),
                     read_names(source, Listing::features, monitor)});
   } else {
-    sets = genes <= 1 && first.size() == 2 ? sets_of_table(source, monitor) : sets_of_gmt(source, monitor);
+    sets = genes <= 1 && first.size() == 2 ? sets_of_table(source, monitor) : read_gmt(source, monitor).sets;
   }
   if (sets.empty()) throw InputError(source.name() + ": the file has no gene set");
   for (GeneSet& set : sets) set.genes = distinct(std::move(set.genes));
   return sets;
+}
+
+std::map<std::string, std::string> read_gmt_ids(const Source& source) {
+  Monitor silent;
+  if (read_rows(source, 1, silent).front().size() < 3) return {};
+  const Gmt gmt = read_gmt(source, silent);
+  std::map<std::string, std::string> names;
+  for (std::size_t k = 0; k < gmt.sets.size(); ++k) {
+    const auto [entry, is_new] = names.try_emplace(gmt.descriptions[k], gmt.sets[k].name);
+    if (!is_new) entry->second.clear();
+  }
+  std::erase_if(names, [](const auto& entry) { return entry.second.empty(); });
+  return names;
 }
 
 }  // namespace oncoloom::io

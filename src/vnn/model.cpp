@@ -1,133 +1,149 @@
 #include "oncoloom/vnn/model.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <numeric>
 
-#include "oncoloom/core/error.hpp"
+#include "oncoloom/nn/training.hpp"
+#include "oncoloom/vnn/network.hpp"
 
 namespace oncoloom::vnn {
 namespace {
 
-/// Links as rows of (term, member), in the ontology's order.
-Matrix<Index> link_table(const std::vector<Indices>& members) {
-  Indices flat;
-  for (Index term = 0; term < members.size(); ++term) {
-    for (const Index member : members[term]) flat.insert(flat.end(), {term, member});
-  }
-  return {flat.size() / 2, 2, flat};
+using compute::term_width;
+
+/// Memory grows with terms x cell lines, so a pass takes a limited number.
+constexpr std::size_t cells_at_once = 128;
+
+/// Format 1 kept the whole ontology, with zeros for the pruned links.
+void compact_format_1(Archive& model, Description& description) {
+  nn::Parameters parameters;
+  Hierarchy hierarchy(description.ontology, parameters, 1, Hierarchy::Bias::none, nullptr);
+  parameters.load(model);
+  hierarchy.load(BitMatrix(1, description.ontology.genes.size()), all_indices(1));
+  description.ontology = hierarchy.compact(model);
+  description.store(model);
 }
 
-std::vector<OntologyLinks::Link> named_links(const Archive& model, const std::string& name,
-                                             const Names& members) {
-  const Names& terms = model.list("terms");
-  const auto& table = model.array<Index>(name, {}, 2);
-  std::vector<OntologyLinks::Link> links;
-  for (std::size_t i = 0; i < table.rows(); ++i) {
-    if (table(i, 0) >= terms.size() || table(i, 1) >= members.size()) model.reject(name);
-    links.push_back({terms[table(i, 0)], members[table(i, 1)]});
+/// A row for each drug of `data`, from its name or else its fingerprint.
+Matrix<float> weights_for(const Readout& readout, const Data& data) {
+  const Indices known = NameIndex(readout.drugs).find(data.drug_names);
+  const Matrix<float> of_new = readout.of_new_drugs(data.fingerprints.select_rows(
+      indices_where(known.size(), [&](Index d) { return known[d] == absent; })));
+  Matrix<float> weights(known.size(), readout.weights.cols());
+  for (std::size_t d = 0, next = 0; d < known.size(); ++d) {
+    std::ranges::copy(known[d] != absent ? readout.weights.row(known[d]) : of_new.row(next++),
+                      weights.row(d).begin());
   }
-  return links;
-}
-
-void require_known(const UsedRows& used, const Names& ids, const Responses& pairs, const Labels& table,
-                   std::string_view what) {
-  if (const auto unknown = std::ranges::find(used.places, absent); unknown != used.places.end()) {
-    const auto row = static_cast<std::size_t>(unknown - used.places.begin());
-    throw InputError(
-        fmt::format("{}:{}: expected a {} of {}, found \"{}\"", pairs.source,
-                    pairs.lines.empty() ? row + 1 : pairs.lines[row], what, table.source, ids[row]),
-        fmt::format("it has {}", preview(table.samples)));
-  }
+  return weights;
 }
 
 }  // namespace
 
-UsedRows used_rows(const Labels& table, const Names& ids) {
-  UsedRows used{.places = NameIndex(table.samples).find(ids)};
-  Indices place_of_row(table.samples.size(), absent);
-  for (const Index row : used.places) {
-    if (row != absent) place_of_row[row] = 0;
+Model::Model(Archive archive) : archive_(std::move(archive)), description_(Description::load(archive_)) {
+  if (!archive_.arrays.contains("terms.bias")) compact_format_1(archive_, description_);
+  if (archive_.arrays.contains("readout")) {
+    readout_ = Readout::load(archive_, description_);
+    evidence_ = Evidence::load(archive_);
   }
-  for (const Index row : order_by_name(table.samples)) {
-    if (place_of_row[row] == absent) continue;
-    place_of_row[row] = static_cast<Index>(used.rows.size());
-    used.rows.push_back(row);
-  }
-  for (Index& place : used.places) {
-    if (place != absent) place = place_of_row[place];
-  }
-  return used;
 }
 
-Description Description::load(const Archive& model) {
-  const OntologyLinks links{model.source, named_links(model, "child_links", model.list("terms")),
-                            named_links(model, "gene_links", model.list("genes"))};
-  return {Ontology::build(links), model.list("bits"), model.number("response_shift"),
-          model.number("response_scale")};
-}
-
-void Description::store(Archive& model) const {
-  model.lists["terms"] = ontology.terms;
-  model.lists["genes"] = ontology.genes;
-  model.lists["bits"] = bits;
-  model.arrays["child_links"] = link_table(ontology.children);
-  model.arrays["gene_links"] = link_table(ontology.annotations);
-  model.set_number("response_shift", shift);
-  model.set_number("response_scale", scale);
-}
-
-std::vector<float> Predictor::predict(const Data& data, std::span<const Index> rows) const {
-  // Memory grows with terms x cell lines, so a batch takes a limited number of cell lines, with all their
-  // pairs.
-  const Capacity capacity{std::min<std::size_t>(rows.size(), 1 << 17),
-                          std::min<std::size_t>(data.genotypes.rows(), 128), data.fingerprints.rows()};
-  Network network(description_.ontology, description_.bits.size(), capacity, nullptr);
-  network.parameters().load(model_);
-  Batch batch(data, capacity);
-  Indices order = all_indices(rows.size());
-  const auto cell_at = [&](Index i) { return data.cells[rows[i]]; };
-  std::ranges::stable_sort(order, {}, cell_at);
-
-  std::vector<float> predicted(rows.size());
-  for (std::size_t first = 0; first < order.size();) {
-    Indices pairs;
-    for (std::size_t i = first; i < order.size() && pairs.size() < capacity.rows &&
-                                cell_at(order[i]) < cell_at(order[first]) + capacity.cells;
-         ++i) {
-      pairs.push_back(rows[order[i]]);
+std::size_t Model::size() const {
+  std::size_t count = readout_ ? readout_->weights.size() + readout_->similarity_weights.size() : 0;
+  for (const auto& [name, array] : archive_.arrays) {
+    if (name.starts_with("terms.") || name.starts_with("drug.") || name.starts_with("final.")) {
+      count += archive_.array<float>(name).size();
     }
-    batch.load(pairs);
+  }
+  return count;
+}
+
+Matrix<float> Model::states(const BitMatrix& genotypes, std::size_t first_term) const {
+  nn::Parameters parameters;
+  Hierarchy hierarchy(ontology(), parameters, std::min(genotypes.rows(), cells_at_once),
+                      Hierarchy::Bias::each_neuron, nullptr);
+  parameters.load(archive_);
+  Matrix<float> all((ontology().terms.size() - first_term) * term_width, genotypes.rows());
+  nn::for_each_batch(
+      all_indices(genotypes.rows()), cells_at_once, [&](std::span<const Index> cells, std::size_t first) {
+        hierarchy.load(genotypes, cells);
+        hierarchy.forward();
+        for (std::size_t row = 0; row < all.rows(); row += term_width) {
+          const Matrix<float> state =
+              compute::download(hierarchy.state(first_term + row / term_width).left(cells.size()));
+          for (std::size_t k = 0; k < term_width; ++k) {
+            std::ranges::copy(state.row(k), all.row(row + k).subspan(first).begin());
+          }
+        }
+      });
+  return all;
+}
+
+Indices Model::screened(const Data& data) const {
+  if (!readout_) return {};
+  const Indices known = NameIndex(readout_->cells).find(data.cell_names);
+  return indices_where(known.size(), [&](Index cell) {
+    return known[cell] != absent &&
+           readout_->checksums[known[cell]] == Readout::checksum(data.genotypes.row(cell));
+  });
+}
+
+std::vector<float> Model::predict(const Data& data) const {
+  return readout_ ? predict_by_readout(*readout_, data, screened(data)) : predict_as_drugcell(data);
+}
+
+std::vector<float> Model::predict_as_new(const Data& data) const {
+  return readout_ ? predict_by_readout(*readout_, data, {}) : predict_as_drugcell(data);
+}
+
+std::vector<float> Model::predict_by_readout(const Readout& readout, const Data& data,
+                                             const Indices& known) const {
+  const Indices place = positions_in(known, data.cell_names.size());
+  const Matrix<float> roots =
+      states(data.genotypes.select_rows(known), ontology().terms.size() - 1).transposed();
+  // A marker that was not assayed is taken at its frequency, which adds nothing.
+  Matrix<float> markers(data.cell_names.size(), readout.markers.size());
+  for (std::size_t m = 0; m < markers.cols(); ++m) {
+    if (std::ranges::binary_search(data.unassayed, readout.markers[m])) continue;
+    for (std::size_t cell = 0; cell < markers.rows(); ++cell) {
+      const double altered = data.genotypes(cell, readout.markers[m]) ? 1 : 0;
+      markers(cell, m) = static_cast<float>(evidence_.slope * (altered - readout.marker_frequencies[m]));
+    }
+  }
+  const Matrix<float> weights = weights_for(readout, data);
+  std::vector<float> predicted(data.size());
+  for (std::size_t i = 0; i < data.size(); ++i) {
+    const Index cell = data.cells[i];
+    const bool is_new = place[cell] == absent;
+    const std::span<const float> read = is_new ? markers.row(cell) : roots.row(place[cell]);
+    const float* own = &weights(data.drugs[i], is_new ? Readout::mean : Readout::level);
+    predicted[i] = own[0] + std::inner_product(read.begin(), read.end(), own + 1, 0.0F);
+  }
+  return predicted;
+}
+
+std::vector<float> Model::predict_as_drugcell(const Data& data) const {
+  const Capacity capacity{std::min<std::size_t>(data.size(), 1 << 17),
+                          std::min(data.genotypes.rows(), cells_at_once), data.fingerprints.rows()};
+  Network network(ontology(), description_.bits.size(), capacity, Hierarchy::Bias::each_neuron, nullptr);
+  network.parameters().load(archive_);
+  Batch batch(data, std::vector<float>(data.size()), capacity);
+  Indices order = all_indices(data.size());
+  std::ranges::stable_sort(order, {}, [&](Index i) { return data.cells[i]; });
+
+  std::vector<float> predicted(data.size());
+  for (std::size_t first = 0; first < order.size();) {
+    std::size_t end = first;
+    while (end < order.size() && end - first < capacity.rows &&
+           data.cells[order[end]] < data.cells[order[first]] + capacity.cells) {
+      ++end;
+    }
+    batch.load(std::span(order).subspan(first, end - first));
     const Matrix<float> outputs = network.predict(batch);
     for (const float output : outputs.flat()) {
       predicted[order[first++]] = static_cast<float>(description_.shift + description_.scale * output);
     }
   }
   return predicted;
-}
-
-Survivors Predictor::survivors() const {
-  Network network(description_.ontology, description_.bits.size(), {}, nullptr);
-  network.parameters().load(model_);
-  return network.survivors();
-}
-
-std::vector<float> predict(const Archive& model, const BinaryTable& genotypes,
-                           const BinaryTable& fingerprints, const Responses& pairs) {
-  const Predictor predictor(model);
-  const Description& description = predictor.description();
-  UsedRows cells = used_rows(genotypes, pairs.cells);
-  UsedRows drugs = used_rows(fingerprints, pairs.drugs);
-  require_known(cells, pairs.cells, pairs, genotypes, "cell line");
-  require_known(drugs, pairs.drugs, pairs, fingerprints, "drug");
-  if (fingerprints.features.size() != description.bits.size()) {
-    throw InputError(fmt::format("{}: expected fingerprints of {} bits, found {}", fingerprints.source,
-                                 description.bits.size(), fingerprints.features.size()));
-  }
-  const Data data{genotypes.aligned(cells.rows, description.ontology.genes),
-                  fingerprints.aligned(drugs.rows, description.bits), std::move(cells.places),
-                  std::move(drugs.places), std::vector<float>(pairs.cells.size())};
-  return predictor.predict(data, all_indices(pairs.cells.size()));
 }
 
 }  // namespace oncoloom::vnn

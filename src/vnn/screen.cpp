@@ -4,29 +4,29 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
+#include <map>
 
 #include "oncoloom/core/error.hpp"
-#include "oncoloom/learn/split.hpp"
-#include "oncoloom/stats/metrics.hpp"
 
 namespace oncoloom::vnn {
 namespace {
 
 constexpr std::size_t min_pairs = 20;
-constexpr double validation_share = 0.1;
-/// The spread of DrugCell's AUCs, for which the starting weights and the proximal step size were set.
-constexpr double response_sd = 0.2;
 
+/// Links each term to every type of alteration that the genotypes have of its genes.
 Ontology usable_ontology(const Inputs& inputs, Monitor& monitor) {
-  OntologyLinks links = inputs.ontology;
-  const NameIndex known(inputs.genotypes.features);
+  std::map<std::string_view, Names> features;
+  for (const std::string& feature : inputs.genotypes.features) features[gene_of(feature)].push_back(feature);
+  OntologyLinks links{inputs.ontology.source, inputs.ontology.children};
   Names unknown;
-  std::erase_if(links.genes, [&](const OntologyLinks::Link& link) {
-    if (known.find(link.member) != absent) return false;
-    unknown.push_back(link.member);
-    return true;
-  });
+  for (const auto& [term, gene] : inputs.ontology.genes) {
+    const auto found = features.find(gene_of(gene));
+    const std::size_t before = links.genes.size();
+    for (const std::string& feature : found != features.end() ? found->second : Names()) {
+      if (feature == gene || alteration_of(gene).empty()) links.genes.push_back({term, feature});
+    }
+    if (links.genes.size() == before) unknown.push_back(gene);
+  }
   if (links.genes.empty() && !unknown.empty()) {
     throw InputError(fmt::format("{} and {} share no gene: one has {}, the other {}", links.source,
                                  inputs.genotypes.source, preview(distinct(unknown)),
@@ -40,129 +40,178 @@ Ontology usable_ontology(const Inputs& inputs, Monitor& monitor) {
   for (const auto& link : inputs.ontology.children) terms.push_back(link.member);
   monitor.dropped("terms with no gene below them", missing_from(distinct(terms), ontology.terms));
   monitor.dropped(fmt::format("genes of {} that no term has", inputs.genotypes.source),
-                  missing_from(inputs.genotypes.features, ontology.genes));
+                  genes_of(missing_from(inputs.genotypes.features, ontology.genes)));
   return ontology;
 }
 
-/// Appends the rows that have a response, a genotype and a fingerprint.
-void append_usable(const Responses& from, const Inputs& inputs, Monitor& monitor, Responses& to) {
-  const NameIndex cells(inputs.genotypes.samples);
-  const NameIndex drugs(inputs.fingerprints.samples);
-  const std::size_t before = to.cells.size();
+/// Appends the pairs that have a response and whose names `to` has, and returns their rows there.
+Indices append_usable(const Pairs& from, const Inputs& inputs, Monitor& monitor, Pairs& to) {
+  const Indices cells = NameIndex(to.cell_names).find(from.cell_names);
+  const Indices drugs = NameIndex(to.drug_names).find(from.drug_names);
+  Indices rows;
   Names without_value;
-  for (std::size_t i = 0; i < from.cells.size(); ++i) {
-    if (std::isnan(from.values[i])) {
-      without_value.push_back(from.cells[i] + " with " + from.drugs[i]);
-    } else if (cells.find(from.cells[i]) != absent && drugs.find(from.drugs[i]) != absent) {
-      to.cells.push_back(from.cells[i]);
-      to.drugs.push_back(from.drugs[i]);
-      to.values.push_back(from.values[i]);
+  for (std::size_t i = 0; i < from.size(); ++i) {
+    if (std::isnan(from.responses[i])) {
+      without_value.push_back(from.cell(i) + " with " + from.drug(i));
+    } else if (cells[from.cells[i]] != absent && drugs[from.drugs[i]] != absent) {
+      rows.push_back(static_cast<Index>(to.size()));
+      to.cells.push_back(cells[from.cells[i]]);
+      to.drugs.push_back(drugs[from.drugs[i]]);
+      to.responses.push_back(from.responses[i]);
     }
   }
-  if (to.cells.size() == before) {
+  if (rows.empty()) {
     throw InputError(
         fmt::format(
             "{}: no row has a response, a known cell line and a known drug; the first has \"{}\" and \"{}\"",
-            from.source, from.cells.front(), from.drugs.front()),
-        fmt::format("the cell lines are {}; the drugs are {}", preview(inputs.genotypes.samples),
-                    preview(inputs.fingerprints.samples, 2)));
+            from.source, from.cell(0), from.drug(0)),
+        fmt::format(
+            "the cell lines are {}{}", preview(inputs.genotypes.samples),
+            inputs.fingerprints ? "; the drugs are " + preview(inputs.fingerprints->samples, 2) : ""));
   }
   monitor.dropped(fmt::format("pairs of {} without a response", from.source), without_value);
   monitor.dropped(fmt::format("cell lines of {} without a genotype", from.source),
-                  missing_from(distinct(from.cells), inputs.genotypes.samples));
+                  missing_from(distinct(from.cell_names), to.cell_names));
   monitor.dropped(fmt::format("drugs of {} without a fingerprint", from.source),
-                  missing_from(distinct(from.drugs), inputs.fingerprints.samples));
+                  missing_from(distinct(from.drug_names), to.drug_names));
+  return rows;
 }
 
-std::uint64_t pair_key(const Data& data, Index row) {
-  return std::uint64_t{data.cells[row]} << 32 | data.drugs[row];
+/// The names of the responses and the test, in order, that `table` has if it is given.
+Names usable_names(const Inputs& inputs, Names Pairs::* field, const Labels* table) {
+  Names names = inputs.responses.*field;
+  if (inputs.test) names.insert(names.end(), ((*inputs.test).*field).begin(), ((*inputs.test).*field).end());
+  names = distinct(std::move(names));
+  return table != nullptr ? missing_from(names, missing_from(names, table->samples)) : names;
 }
 
-/// Splits by pair, so that repeated measurements of one stay together.
-learn::Split hold_out_pairs(const Data& data, const Indices& rows, double share, Random random) {
-  std::vector<std::uint64_t> keys;
-  for (const Index row : rows) keys.push_back(pair_key(data, row));
-  std::ranges::sort(keys);
-  keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
-  const auto held = pick(keys, learn::hold_out(all_indices(keys.size()), share, random).held);
-  learn::Split split;
-  for (const Index row : rows) {
-    (std::ranges::binary_search(held, pair_key(data, row)) ? split.held : split.kept).push_back(row);
+std::uint64_t key_of(const Data& data, Index row, Split split) {
+  return (split != Split::drugs ? std::uint64_t{data.cells[row]} << 32 : 0) |
+         (split != Split::cells ? data.drugs[row] : 0);
+}
+
+void sort_by_pair(const Data& data, Indices& rows) {
+  std::vector<std::tuple<std::uint64_t, float, Index>> keyed;
+  for (const Index row : rows) keyed.emplace_back(key_of(data, row, Split::pairs), data.responses[row], row);
+  std::ranges::sort(keyed);
+  std::ranges::transform(keyed, rows.begin(), [](const auto& entry) { return std::get<2>(entry); });
+}
+
+/// The rows' pairs, cell lines or drugs, numbered in order.
+struct Groups {
+  Groups(const Data& data, const Indices& rows, Split split) {
+    for (const Index row : rows) keys.push_back(key_of(data, row, split));
+    const std::vector<std::uint64_t> of_rows = keys;
+    std::ranges::sort(keys);
+    keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
+    for (const std::uint64_t key : of_rows) {
+      of_row.push_back(static_cast<Index>(std::ranges::lower_bound(keys, key) - keys.begin()));
+    }
   }
-  return split;
-}
 
-void warn_of_overlap(const Screen& screen, const Indices& fitted, Monitor& monitor) {
-  std::set<std::uint64_t> tested;
-  for (const Index row : screen.test) tested.insert(pair_key(screen.data, row));
-  std::size_t shared = 0;
-  for (const Index row : fitted) shared += tested.erase(pair_key(screen.data, row));
+  template <class Held>
+  [[nodiscard]] learn::Split divide(const Indices& rows, Held held) const {
+    learn::Split split;
+    for (std::size_t i = 0; i < rows.size(); ++i)
+      (held(of_row[i]) ? split.held : split.kept).push_back(rows[i]);
+    return split;
+  }
+
+  std::vector<std::uint64_t> keys;
+  Indices of_row;
+};
+
+void warn_of_overlap(const Screen& screen, Monitor& monitor) {
+  const Groups given(screen.data, screen.given, Split::pairs);
+  const auto shared =
+      std::ranges::count_if(Groups(screen.data, screen.tested, Split::pairs).keys,
+                            [&](auto key) { return std::ranges::binary_search(given.keys, key); });
   if (shared > 0) {
     monitor.warn(fmt::format("{} test pairs are also training pairs, which flatters the scores", shared));
   }
 }
 
-void scale_responses(Screen& screen, const Options& options, const std::string& source) {
-  std::vector<double> training;
-  for (const Index row : screen.training) training.push_back(screen.observed[row]);
-  if (std::ranges::min(training) == std::ranges::max(training)) {
-    throw InputError(source + ": all responses are equal");
-  }
-  Description& description = screen.description;
-  if (!options.as_published) {
-    description.shift = stats::mean(training);
-    description.scale = stats::standard_deviation(training) / response_sd;
-  }
-  for (const float response : screen.observed) {
-    screen.data.responses.push_back(static_cast<float>((response - description.shift) / description.scale));
-  }
-}
-
 }  // namespace
 
-Screen assemble(const Inputs& inputs, const Options& options, run::Scheduler& scheduler) {
-  Monitor& monitor = scheduler.monitor();
-  Responses all;
-  append_usable(inputs.responses, inputs, monitor, all);
-  Indices rows = all_indices(all.cells.size());
-  if (inputs.test) append_usable(*inputs.test, inputs, monitor, all);
+std::string_view name_of(Split split) {
+  constexpr std::array<std::string_view, 3> names{"pairs", "cells", "drugs"};
+  return names.at(static_cast<std::size_t>(split));
+}
 
-  UsedRows cells = used_rows(inputs.genotypes, all.cells);
-  UsedRows drugs = used_rows(inputs.fingerprints, all.drugs);
-  Screen screen{{usable_ontology(inputs, monitor), distinct(inputs.fingerprints.features)},
-                pick(inputs.genotypes.samples, cells.rows),
-                pick(inputs.fingerprints.samples, drugs.rows)};
-  screen.data = {inputs.genotypes.aligned(cells.rows, screen.description.ontology.genes),
-                 inputs.fingerprints.aligned(drugs.rows, screen.description.bits), std::move(cells.places),
-                 std::move(drugs.places)};
-  screen.observed = std::move(all.values);
+Data Screen::for_model(const Model& model, const Indices& rows) const {
+  return {data.select(rows),
+          data.genotypes.select(all_indices(data.genotypes.rows()),
+                                NameIndex(ontology.genes).find(model.ontology().genes)),
+          data.fingerprints};
+}
 
-  const auto by_pair = [&](Index row) { return std::pair(pair_key(screen.data, row), screen.observed[row]); };
-  screen.test = indices_where(screen.observed.size(), [&](Index row) { return row >= rows.size(); });
-  if (!options.as_published) std::ranges::sort(rows, {}, by_pair);
-  if (inputs.test) {
-    warn_of_overlap(screen, rows, monitor);
-  } else {
-    learn::Split split = hold_out_pairs(screen.data, rows, options.holdout, scheduler.random("test"));
-    rows = std::move(split.kept);
-    screen.test = std::move(split.held);
+Screen assemble(const Inputs& inputs, bool keep_order, Monitor& monitor) {
+  const BinaryTable* fingerprints = inputs.fingerprints ? &*inputs.fingerprints : nullptr;
+  Screen screen;
+  Data& data = screen.data;
+  data.source = inputs.responses.source;
+  data.cell_names = usable_names(inputs, &Pairs::cell_names, &inputs.genotypes);
+  data.drug_names = usable_names(inputs, &Pairs::drug_names, fingerprints);
+  screen.given = append_usable(inputs.responses, inputs, monitor, data);
+  if (inputs.test) screen.tested = append_usable(*inputs.test, inputs, monitor, data);
+  if (!keep_order) sort_by_pair(data, screen.given);
+  sort_by_pair(data, screen.tested);
+  if (inputs.test) warn_of_overlap(screen, monitor);
+
+  screen.ontology = usable_ontology(inputs, monitor);
+  data.genotypes = inputs.genotypes.aligned(NameIndex(inputs.genotypes.samples).find(data.cell_names),
+                                            screen.ontology.genes);
+  data.fingerprints = BitMatrix(data.drug_names.size(), 0);
+  if (fingerprints != nullptr) {
+    screen.bits = distinct(fingerprints->features);
+    data.fingerprints =
+        fingerprints->aligned(NameIndex(fingerprints->samples).find(data.drug_names), screen.bits);
   }
-  std::ranges::sort(screen.test, {}, by_pair);
-  learn::Split split = hold_out_pairs(screen.data, rows, options.as_published ? 0 : validation_share,
-                                      scheduler.random("validation"));
-  screen.training = std::move(split.kept);
-  screen.validation = std::move(split.held);
-  if (screen.training.size() < min_pairs) {
-    throw InputError(fmt::format("{}: training needs at least {} pairs, but has {}", inputs.responses.source,
-                                 min_pairs, screen.training.size()));
-  }
-  scale_responses(screen, options, inputs.responses.source);
-  monitor.note(fmt::format(
-      "{} cell lines, {} drugs, {} terms and {} genes; {} pairs train, {} choose the epoch and {} are scored",
-      screen.cells.size(), screen.drugs.size(), screen.description.ontology.terms.size(),
-      screen.description.ontology.genes.size(), screen.training.size(), screen.validation.size(),
-      screen.test.size()));
+  monitor.note(fmt::format("{} cell lines, {} drugs, {} terms and {} genes", data.cell_names.size(),
+                           data.drug_names.size(), screen.ontology.terms.size(),
+                           genes_of(screen.ontology.genes).size()));
   return screen;
+}
+
+learn::Split hold_out(const Data& data, const Indices& rows, Split split, double share, Random random) {
+  const Groups groups(data, rows, split);
+  const Indices place =
+      positions_in(learn::hold_out(all_indices(groups.keys.size()), share, random).held, groups.keys.size());
+  return groups.divide(rows, [&](Index group) { return place[group] != absent; });
+}
+
+std::vector<learn::Split> make_folds(const Data& data, const Indices& rows, Split split, std::size_t folds,
+                                     Random random) {
+  const Groups groups(data, rows, split);
+  folds = std::min(folds, groups.keys.size());
+  std::vector<learn::Split> splits;
+  if (folds < 2) return splits;
+  const Indices fold_of = learn::assign_folds(Indices(groups.keys.size()), folds, random);
+  for (Index fold = 0; fold < folds; ++fold) {
+    splits.push_back(groups.divide(rows, [&](Index group) { return fold_of[group] == fold; }));
+  }
+  return splits;
+}
+
+learn::Split training_and_test(const Screen& screen, Split split, double holdout,
+                               const run::Scheduler& scheduler) {
+  const Data& data = screen.data;
+  learn::Split rows{screen.given, screen.tested};
+  if (screen.tested.empty() || split != Split::pairs) {
+    rows = hold_out(data, screen.given, split, holdout, scheduler.random("test"));
+    sort_by_pair(data, rows.held);
+  }
+  if (rows.kept.size() < min_pairs) {
+    throw InputError(fmt::format("{}: training needs at least {} pairs, but has {}", data.source, min_pairs,
+                                 rows.kept.size()));
+  }
+  if (std::ranges::all_of(rows.kept,
+                          [&](Index row) { return data.responses[row] == data.responses[rows.kept[0]]; })) {
+    throw InputError(data.source + ": all responses are equal");
+  }
+  scheduler.monitor().note(
+      fmt::format("{} pairs train and {} are scored", rows.kept.size(), rows.held.size()));
+  return rows;
 }
 
 }  // namespace oncoloom::vnn

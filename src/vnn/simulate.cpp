@@ -46,24 +46,26 @@ Simulation simulate(const SimulationOptions& options, Random random) {
 
   inputs.genotypes =
       random_table({"genotypes", numbered_names("cell", options.cells), genes}, 0.05, 0, random);
-  inputs.fingerprints = random_table({"fingerprints", numbered_names("drug", options.drugs),
-                                      numbered_names("bit", drivers.size() + random_bits)},
-                                     0.15, drivers.size(), random);
-  std::vector<double> potency(inputs.fingerprints.features.size());
+  BinaryTable& fingerprints =
+      inputs.fingerprints.emplace(random_table({"fingerprints", numbered_names("drug", options.drugs),
+                                                numbered_names("bit", drivers.size() + random_bits)},
+                                               0.15, drivers.size(), random));
+  inputs.responses = {.cell_names = inputs.genotypes.samples, .drug_names = fingerprints.samples};
+  std::vector<double> potency(fingerprints.features.size());
   for (double& of_bit : potency) of_bit = 0.04 * random.normal();
-  for (std::size_t drug = 0; drug < options.drugs; ++drug) {
+  for (Index drug = 0; drug < options.drugs; ++drug) {
     const std::size_t target = drug % drivers.size();
-    inputs.fingerprints.values.set(drug, target);
+    fingerprints.values.set(drug, target);
     double level = 0.85;
-    for_each_one(inputs.fingerprints.values.row(drug), [&](Index bit) { level += potency[bit]; });
-    for (std::size_t cell = 0; cell < options.cells; ++cell) {
+    for_each_one(fingerprints.values.row(drug), [&](Index bit) { level += potency[bit]; });
+    for (Index cell = 0; cell < options.cells; ++cell) {
       bool hit = false;
       for (std::size_t j = 0; j < genes_each; ++j) {
         hit = hit || inputs.genotypes.values(cell, drivers[target] * genes_each + j);
       }
-      inputs.responses.cells.push_back(inputs.genotypes.samples[cell]);
-      inputs.responses.drugs.push_back(inputs.fingerprints.samples[drug]);
-      inputs.responses.values.push_back(
+      inputs.responses.cells.push_back(cell);
+      inputs.responses.drugs.push_back(drug);
+      inputs.responses.responses.push_back(
           static_cast<float>(level - (hit ? 0.25 : 0) + 0.05 * random.normal()));
     }
   }

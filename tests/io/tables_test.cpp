@@ -151,9 +151,9 @@ TEST_F(Reading, SheetsFindTheirIds) {
 
 TEST_F(Reading, ResponsesGoByTheirTitlesIfTheyHaveAny) {
   for (const char* content : {"HeLa\tCCO\t0.5\n", "Table 1\nAUC,DRUG_NAME,CELL_LINE_NAME\n0.5,CCO,HeLa\n"}) {
-    EXPECT_THAT(io::read_responses(write("r", content), true, monitor),
-                testing::FieldsAre(testing::_, ElementsAre("HeLa"), ElementsAre("CCO"), ElementsAre(0.5F),
-                                   testing::_));
+    const Pairs pairs = io::read_responses(write("r", content), true, monitor);
+    EXPECT_THAT(pairs.responses, ElementsAre(0.5F));
+    EXPECT_EQ(pairs.cell(0) + " " + pairs.drug(0), "HeLa CCO");
   }
 }
 

@@ -1,5 +1,10 @@
 #include "oncoloom/vnn/network.hpp"
 
+#include <cmath>
+
+#include "oncoloom/nn/palm.hpp"
+#include "oncoloom/vnn/model.hpp"
+#include "oncoloom/vnn/readout_network.hpp"
 #include "support/networks.hpp"
 
 namespace oncoloom::test {
@@ -21,19 +26,36 @@ Ontology small_ontology() {
         {"e", "g7"}}});
 }
 
+/// 60 pairs of 19 cell lines and 5 drugs.
+vnn::Data peer_data(const Archive& peer) {
+  const Matrix<float>& pairs = peer.array<float>("data.pairs");
+  return {{"peer", numbered_names("cell", 19), numbered_names("drug", 5), pairs.cast<Index>().column(0),
+           pairs.cast<Index>().column(1), pairs.column(2)},
+          as_bits(peer.array<float>("data.genotypes")),
+          as_bits(peer.array<float>("data.fingerprints"))};
+}
+
+/// Large enough for every tanh to bend.
+void randomise(nn::Parameters& parameters) {
+  Random random(3);
+  for (const nn::Parameter& parameter : parameters.all()) {
+    if (parameter.name.ends_with(".running")) continue;
+    Matrix<float> values = random_matrix(parameter.value.rows, parameter.value.cols, random);
+    for (float& value : values.flat()) value *= 0.4F;
+    compute::upload(values.flat(), parameter.value);
+  }
+}
+
 struct Rig {
   Archive peer = peer_fixture("vnn");
-  const Matrix<float>& pairs = peer.array<float>("data.pairs");
   Ontology ontology = small_ontology();
-  vnn::Data data{as_bits(peer.array<float>("data.genotypes")),
-                 as_bits(peer.array<float>("data.fingerprints")), pairs.cast<Index>().column(0),
-                 pairs.cast<Index>().column(1), pairs.column(2)};
+  vnn::Data data = peer_data(peer);
   vnn::Capacity capacity{60, 19, 5};
-  vnn::Network network{ontology, 12, capacity, nullptr};
-  vnn::Batch batch{data, capacity};
+  vnn::Network network{ontology, 12, capacity, vnn::Hierarchy::Bias::none, nullptr};
+  vnn::Batch batch{data, data.responses, capacity};
   Indices rows = all_indices(60);
   Step step = [this](nn::Optimiser& optimiser) {
-    batch.load(std::span(rows).first(3));  // so that each step lists its carriers afresh
+    network.hierarchy().load(data.genotypes, std::span(rows).first(3));  // so that each step lists afresh
     batch.load(rows);
     network.step(batch, 0.2F, optimiser);
     const auto [prediction, auxiliary] = network.take_losses();
@@ -62,8 +84,7 @@ TEST(VnnNetwork, PrunesAsThePeerDoes) {
   const Archive pruned = peer_fixture("vnn_pruned");
   on_every_target([&] {
     Rig rig;
-    rig.network.gates().penalty.l0 = 20;
-    rig.network.blocks().penalty.group = 1750;
+    rig.network.hierarchy().penalise(20, 1750);
     nn::Proximal proximal(1e-3F);
     rig.step(proximal);
     for (const nn::Parameter& parameter : rig.network.parameters().all()) {
@@ -72,18 +93,147 @@ TEST(VnnNetwork, PrunesAsThePeerDoes) {
       expect_close(compute::download(parameter.value).flat(),
                    pruned.array<float>("data." + parameter.name).flat(), 3e-6);
     }
-    const vnn::Survivors left = rig.network.survivors();
+    Archive weights;
+    rig.network.parameters().store(weights);
+    const Ontology left = rig.network.hierarchy().compact(weights);
     EXPECT_THAT(pruned.array<float>("data.left").cast<Index>().transposed().column(0),
-                ElementsAre(left.terms, left.genes));
+                ElementsAre(left.terms.size(), left.genes.size()));
   });
 }
 
-TEST(VnnNetwork, ATermDiesWithItsLastLinkUpwards) {
+TEST(VnnNetwork, HasTrueGradientsWithoutADrugBranch) {
   Rig rig;
+  vnn::Network network(rig.ontology, 0, rig.capacity, vnn::Hierarchy::Bias::each_neuron, nullptr);
+  randomise(network.parameters());
+  expect_finite_differences(network.parameters(), [&](nn::Optimiser& optimiser) {
+    network.step(rig.batch, 0.2F, optimiser);
+    const auto [prediction, auxiliary] = network.take_losses();
+    return prediction + auxiliary;
+  });
+}
+
+TEST(VnnNetwork, CompactedPredictsWhatItDidMasked) {
+  Rig rig;
+  const vnn::Hierarchy& hierarchy = rig.network.hierarchy();
   // The blocks are d-a, d-b, e-b, e-c, root-a, root-d, root-e. Without root-e, nothing leads down to e or c.
-  compute::upload(std::vector<float>(36), rig.network.blocks().value.row_range(6, 1));
-  EXPECT_EQ(rig.network.survivors().terms, 4U);
-  EXPECT_EQ(rig.network.survivors().genes, 4U);
+  compute::upload(std::vector<float>(36), hierarchy.blocks().value.row_range(6, 1));
+  EXPECT_THAT(pick(rig.ontology.terms, hierarchy.survivors()), ElementsAre("a", "b", "d", "root"));
+  // The gates are a's three and then b's two. Without those two, b is a constant that d must take over.
+  compute::upload(std::vector<float>(3), hierarchy.gates().value.row_range(2, 3));
+  const Matrix<float> masked = rig.network.predict(rig.batch);
+
+  Archive archive;
+  rig.network.parameters().store(archive);
+  vnn::Description{hierarchy.compact(archive), numbered_names("bit", 12)}.store(archive);
+  const vnn::Model model(archive);
+  EXPECT_THAT(model.ontology().terms, ElementsAre("a", "d", "root"));
+  EXPECT_THAT(model.ontology().genes, ElementsAre("g0", "g1"));
+  EXPECT_EQ(archive.array<float>("terms.blocks").rows(), 3U);
+  EXPECT_NE(archive.array<float>("terms.bias")(6, 0), 0);
+  rig.data.genotypes = rig.data.genotypes.select(all_indices(19), all_indices(2));
+  expect_close(model.predict(rig.data), masked.flat(), 1e-6);
+}
+
+struct ReadoutRig {
+  vnn::Data data = peer_data(peer_fixture("vnn"));
+  vnn::Measured measured{data, all_indices(60)};
+  vnn::ReadoutNetwork network{small_ontology(), data.genotypes.select_rows(measured.cells), measured,
+                              nullptr};
+  Step step = [this](nn::Optimiser& optimiser) { return network.step(optimiser); };
+
+  ReadoutRig() { randomise(network.parameters()); }
+};
+
+/// y' S^-1 y + ln det S, by Gaussian elimination.
+double normal_deviance(Matrix<double> covariance, std::vector<double> y) {
+  double sum = 0;
+  for (std::size_t k = 0; k < y.size(); ++k) {
+    sum += y[k] * y[k] / covariance(k, k) + std::log(covariance(k, k));
+    for (std::size_t i = k + 1; i < y.size(); ++i) {
+      const double factor = covariance(i, k) / covariance(k, k);
+      y[i] -= factor * y[k];
+      for (std::size_t j = k; j < y.size(); ++j) covariance(i, j) -= factor * covariance(k, j);
+    }
+  }
+  return sum;
+}
+
+// The kernel works with each drug's seven coefficients, and this with the covariance of its responses.
+TEST(VnnReadout, ItsLossIsTheMarginalLikelihood) {
+  constexpr double noise = 0.7;
+  on_every_target([&] {
+    ReadoutRig rig;
+    const double loss = rig.network.loss();
+    const Matrix<float> root = compute::download(rig.network.hierarchy().root_state());
+    const vnn::Measured& measured = rig.measured;
+    double deviance = 0;
+    for (std::size_t drug = 0; drug < 5; ++drug) {
+      const Index first = measured.starts[drug];
+      std::vector<double> y(measured.starts[drug + 1] - first);
+      Matrix<double> covariance(y.size(), y.size());
+      for (std::size_t i = 0; i < y.size(); ++i) {
+        y[i] = (measured.responses[first + i] - measured.mean) / std::sqrt(measured.variance);
+        for (std::size_t j = 0; j < y.size(); ++j) {
+          covariance(i, j) = i == j ? 1 + noise : 1;
+          for (std::size_t k = 0; k < 6; ++k) {
+            covariance(i, j) += root(k, measured.cases[first + i]) * root(k, measured.cases[first + j]);
+          }
+        }
+      }
+      deviance += normal_deviance(covariance, y);
+    }
+    EXPECT_NEAR(loss, noise * (deviance / 60 - std::log(noise)), 1e-5);
+  });
+}
+
+TEST(VnnReadout, HasTrueGradients) {
+  on_every_target([] {
+    ReadoutRig rig;
+    rig.network.loss();
+    rig.network.update_prior();
+    expect_finite_differences(rig.network.parameters(), rig.step);
+    expect_no_allocation(rig.network.parameters(), rig.step);
+  });
+}
+
+TEST(VnnReadout, PalmNeverRaisesTheFullBatchObjective) {
+  constexpr double l0 = 2e-2;
+  constexpr double group_lasso = 5e-3;
+  ReadoutRig rig;
+  vnn::Hierarchy& hierarchy = rig.network.hierarchy();
+  hierarchy.penalise(l0, group_lasso);
+  const std::vector<float> block_weights{1, 0.5F, 2, 4, 0.25F, 1, 3};
+  const auto objective = [&] {
+    double sum = rig.network.loss();
+    const Matrix<float> gates = compute::download(hierarchy.gates().value);
+    for (const float gate : gates.flat()) sum += gate != 0 ? l0 : 0;
+    const Matrix<float> blocks = compute::download(hierarchy.blocks().value);
+    for (std::size_t i = 0; i < blocks.rows(); ++i) {
+      double squares = 0;
+      for (const float weight : blocks.row(i)) squares += weight * weight;
+      sum += group_lasso * block_weights[i] * std::sqrt(squares);
+    }
+    return sum;
+  };
+  // Steps this long must be backtracked.
+  nn::BacktrackingStep on_gates(hierarchy.gates(), 1000);
+  nn::BacktrackingStep on_blocks(hierarchy.blocks(), 1000);
+  on_blocks.weigh_rows(block_weights);
+  const double first = objective();
+  double last = first;
+  for (int round = 0; round < 100; ++round) {
+    for (nn::BacktrackingStep* palm : {&on_gates, &on_blocks}) {
+      palm->take(rig.step, [&] { return rig.network.loss(); });
+      const double now = objective();
+      ASSERT_LE(now, std::exchange(last, now) + 1e-6) << round;
+    }
+  }
+  EXPECT_LT(last, first - 0.1);
+  EXPECT_LT(on_blocks.last_size(), 1000);
+
+  const vnn::ReadoutNetwork::Saved saved = rig.network.compacted();
+  EXPECT_LT(saved.weights.array<float>("terms.gates").rows(), 10U);
+  EXPECT_NEAR(vnn::ReadoutNetwork(saved, rig.measured).loss(), rig.network.loss(), 1e-5);
 }
 
 }  // namespace

@@ -6,6 +6,10 @@ int main(int argc, char** argv) {
   vnn::add_train(tool, false);
   vnn::add_train(tool, true);
   vnn::add_predict(tool);
+  vnn::add_compare(tool);
+  vnn::add_explain(tool);
+  vnn::add_combos(tool);
+  vnn::add_ontology(tool);
   vnn::add_simulate(tool);
   return tool.main(argc, argv);
 }

@@ -1,28 +1,56 @@
+#include <fmt/format.h>
+
 #include "commands.hpp"
 #include "oncoloom/cli/figures.hpp"
 #include "oncoloom/io/drugcell.hpp"
-#include "oncoloom/vnn/model.hpp"
 
 namespace oncoloom::vnn {
+namespace {
+
+void say_what_is_new(const Model& model, const Data& data, cli::Context& context) {
+  const auto& readout = model.readout();
+  if (!readout) return;
+  const std::size_t new_cells = data.cell_names.size() - model.screened(data).size();
+  const std::size_t renamed = new_cells - missing_from(data.cell_names, readout->cells).size();
+  std::string sentence = fmt::format(
+      "{} of {} cell lines and {} of {} drugs are new to the model.", new_cells, data.cell_names.size(),
+      missing_from(data.drug_names, model.drugs()).size(), data.drug_names.size());
+  if (new_cells > 0) {
+    sentence += model.evidence().found()
+                    ? " New cell lines are predicted from their markers."
+                    : " Its genes carry no evidence, so new cell lines get each drug's mean.";
+  }
+  context.monitor().note(sentence);
+  context.finding(sentence);
+  if (renamed > 0) {
+    context.monitor().warn(fmt::format(
+        "{} screened cell lines count as new, as their genotypes differ from training's", renamed));
+  }
+}
+
+}  // namespace
 
 void add_predict(cli::Tool& tool) {
   cli::Command& command = tool.command("predict", "Predict the response of each pair asked for");
-  command.input("--model", "A model.safetensors, or the --dir of its training").required();
-  command.input("--responses", "Lines of: cell line, drug; further columns are ignored").required();
-  add_table_flags(command);
+  auto& matching = command.args<Matching>();
+  add_model_flag(command);
+  command.input("--responses", "Lines of: cell line, drug; by default every cell line with every drug");
+  add_table_flags(command).required();
+  add_matching_flags(command, matching);
   command.outputs = {"predictions.tsv"};
 
-  command.run = [](cli::Context& context) {
-    const Archive model = context.read_model();
-    const Responses pairs = io::read_responses(context.input("--responses"), false, context.monitor());
-    const BinaryTable genotypes = read_genotypes(context, pairs);
-    const std::vector<float> predicted = predict(model, genotypes, read_fingerprints(context, pairs), pairs);
+  command.run = [&](cli::Context& context) {
+    const Model model(context.read_model());
+    std::optional<Pairs> pairs;
+    if (context.has("--responses"))
+      pairs = io::read_responses(context.input("--responses"), false, context.monitor());
+    const Data data = read_for(model, std::move(pairs), matching, context);
+    say_what_is_new(model, data, context);
+    const std::vector<float> predicted = model.predict(data);
     cli::draw_values(context, as_row(predicted), "Predicted response");
     context.write_main([&](io::TsvWriter& out) {
       out.row("cell", "drug", "predicted");
-      for (std::size_t i = 0; i < predicted.size(); ++i) {
-        out.row(pairs.cells[i], pairs.drugs[i], predicted[i]);
-      }
+      for (std::size_t i = 0; i < predicted.size(); ++i) out.row(data.cell(i), data.drug(i), predicted[i]);
     });
   };
 }

@@ -19,11 +19,11 @@ void add_simulate(cli::Tool& tool) {
     const Simulation made = simulate(options, context.scheduler().random("simulation"));
     context.keep("ontology.tsv", [&](io::TsvWriter& out) { write_ontology(out, made.inputs.ontology); });
     context.keep_table("genotypes.tsv", made.inputs.genotypes, "cell");
-    context.keep_table("fingerprints.tsv", made.inputs.fingerprints, "drug");
+    context.keep_table("fingerprints.tsv", made.inputs.fingerprints.value(), "drug");
     context.keep("responses.tsv", [&](io::TsvWriter& out) {
-      const Responses& all = made.inputs.responses;
+      const Pairs& all = made.inputs.responses;
       out.row("cell", "drug", "response");
-      for (std::size_t i = 0; i < all.cells.size(); ++i) out.row(all.cells[i], all.drugs[i], all.values[i]);
+      for (std::size_t i = 0; i < all.size(); ++i) out.row(all.cell(i), all.drug(i), all.responses[i]);
     });
     context.write_main([&](io::TsvWriter& out) { write_ontology(out, made.truth); });
   };

@@ -1,72 +1,80 @@
-#include "oncoloom/vnn/train.hpp"
-
 #include <fmt/format.h>
+
+#include <cmath>
 
 #include "commands.hpp"
 #include "oncoloom/cli/figures.hpp"
-#include "oncoloom/io/drugcell.hpp"
 
 namespace oncoloom::vnn {
 namespace {
 
-void report_on(const Result& result, cli::Context& context) {
-  constexpr double most_terms_drawn = 120;
-  const Score& network = result.scores.front();
+void report_scores(const Result& result, cli::Context& context) {
+  if (result.test.size() == 0) return;
+  const std::vector<Score> scores = cli::first(result.scores, 4);
+  const Score& network = scores.front();
+  const std::string_view question = question_of(network.split);
   context.finding(
-      fmt::format("With {} terms and {} genes, the held-out correlation is {:.3f}, beside {:.3f} from the "
-                  "drug's and the cell line's means.",
-                  network.terms, network.genes, network.pearson, result.scores.back().pearson));
-  context.finding(
-      "The scores are for untested pairs of screened cell lines. They are no evidence that the surviving "
-      "genes are causal.");
-  context.figure("scores", "Correlation with the held-out responses.", [&] {
-    return svg(report::Bars{"Pearson's r", cli::each(result.scores, &Score::model),
-                            cli::each(result.scores, &Score::pearson), true});
+      fmt::format("On {}, the correlation is {:.3f} with {} terms and {} genes, beside {:.3f} from the "
+                  "drug's and the cell "
+                  "line's means.",
+                  question, network.pearson, network.terms, network.genes, scores[2].pearson));
+  context.figure("scores", fmt::format("Correlation with the responses of {}.", question), [&] {
+    return svg(report::Bars{"Pearson's r", cli::each(scores, &Score::model),
+                            cli::each(scores, &Score::pearson), true});
   });
   context.figure("predictions", "The held-out pairs.", [&] {
-    const std::vector<float>& observed = result.test.values;
+    const std::vector<float>& observed = result.test.responses;
     return svg(report::Scatter{
         "Observed response",
         "Predicted response",
         {{"", {observed.begin(), observed.end()}, {result.predicted.begin(), result.predicted.end()}}},
         true});
   });
-  cli::keep_history(context, result.history, "Mean squared error");
-  const report::Graph graph{true, cli::each(result.survivors.children, [](const auto& link) {
-                              return report::Graph::Edge{link.term, link.member};
-                            })};
-  context.keep_bytes("hierarchy.dot", dot(graph));
-  if (network.terms > 1 && network.terms <= most_terms_drawn) {
-    context.figure("hierarchy",
-                   "The surviving terms, from the root. A term with several parents is repeated in grey.",
-                   [&] { return svg(graph); });
-  }
+}
+
+void keep_path(const std::vector<PathPoint>& path, cli::Context& context) {
+  if (path.empty()) return;
+  context.keep("path.tsv", [&](io::TsvWriter& out) {
+    out.row("max_terms", "terms", "genes", "mse", "excess_se", "chosen");
+    for (const PathPoint& point : path) {
+      out.row(point.max_terms, point.terms, point.genes, point.mse, point.excess_se, point.chosen ? 1 : 0);
+    }
+  });
+  context.figure("path", "Cross-validation within the training pairs, which chose the size.", [&] {
+    return svg(report::Lines{"Terms",
+                             "Mean squared error",
+                             {{"", cli::each(path, &PathPoint::terms), cli::each(path, &PathPoint::mse)}}});
+  });
 }
 
 void run_training(const Options& options, cli::Context& context) {
-  Inputs inputs{.responses = io::read_responses(context.input("--responses"), true, context.monitor())};
-  inputs.genotypes = read_genotypes(context, inputs.responses);
-  inputs.fingerprints = read_fingerprints(context, inputs.responses);
-  inputs.ontology = io::read_ontology(context.input("--ontology"), context.monitor());
-  if (context.has("--test")) {
-    inputs.test = io::read_responses(context.input("--test"), true, context.monitor());
-  }
+  const Inputs inputs = read_inputs(context);
   Result result = train(inputs, options, context.scheduler());
+  const Model model(std::move(result.model));
 
-  report_on(result, context);
-  context.keep_model(std::move(result.model));
-  context.keep("hierarchy.tsv", [&](io::TsvWriter& out) { write_ontology(out, result.survivors); });
+  state_evidence(model, context);
+  report_scores(result, context);
+  keep_path(result.path, context);
+  cli::keep_history(context, result.history,
+                    options.as_published ? "Mean squared error" : "Penalised squared error");
+  draw_hierarchy(model.ontology(), {}, context);
+  context.keep_model(model.archive());
+  context.keep("hierarchy.tsv", [&](io::TsvWriter& out) { write_ontology(out, model.ontology().links()); });
+  context.keep("gene_groups.tsv", [&](io::TsvWriter& out) { write_gene_groups(out, model); });
+  if (options.rounds > 0)
+    context.keep("stability.tsv", [&](io::TsvWriter& out) { write_stability(out, model); });
   context.keep("predictions.tsv", [&](io::TsvWriter& out) {
     out.row("cell", "drug", "observed", "predicted");
-    const Responses& test = result.test;
-    for (std::size_t i = 0; i < test.cells.size(); ++i) {
-      out.row(test.cells[i], test.drugs[i], test.values[i], result.predicted[i]);
+    const Pairs& test = result.test;
+    for (std::size_t i = 0; i < test.size(); ++i) {
+      out.row(test.cell(i), test.drug(i), test.responses[i], result.predicted[i]);
     }
   });
   context.write_main([&](io::TsvWriter& out) {
-    out.row("model", "pearson", "within_drug_pearson", "terms", "genes");
+    out.row("model", "pearson", "within_drug_pearson", "terms", "genes", "held_out", "p");
     for (const Score& score : result.scores) {
-      out.row(score.model, score.pearson, score.within_drug_pearson, score.terms, score.genes);
+      out.row(score.model, score.pearson, score.within_drug_pearson, score.terms, score.genes,
+              name_of(score.split), score.p);
     }
   });
 }
@@ -79,32 +87,17 @@ void add_train(cli::Tool& tool, bool prune) {
             : tool.command("train", "Train the whole ontology and score it on held-out pairs");
   auto& options = command.args<Options>();
   if (prune) options = Options::pruning();
-  command.input("--ontology", "Lines of: term, child, default; or term, gene, gene").required();
-  command.input("--responses", "Lines of: cell line, drug, response").required();
-  command.input("--test", "Responses to score; otherwise a share is held out");
-  add_table_flags(command);
-  command.option(
-      "--epochs", options.epochs, cli::at_least(1),
-      prune ? "Passes before pruning; auto is about 400 steps" : "Passes; auto is about 1,500 steps");
-  command.option("--batch", options.batch, cli::at_least(2), "Pairs in a step");
-  command.option("--lr", options.lr, cli::positive, "Adam's rate");
-  command.option("--holdout", options.holdout, cli::between(0, 0.9),
-                 "Share of pairs to score, without --test");
+  add_training_flags(command, options, prune);
+  command.option("--split", options.split, split_choices(), "What to hold out, without --test");
+  command.outputs = {"scores.tsv",  "predictions.tsv", "hierarchy.tsv", "hierarchy.dot",
+                     "history.tsv", "gene_groups.tsv", cli::model_file};
   if (prune) {
-    command.option("--max-terms", options.max_terms, cli::at_least(0),
-                   "Prune until so few are left; 0 runs every round");
-    command.option("--rounds", options.rounds, cli::at_least(1), "The most rounds of pruning and retraining");
-    command.option("--round-epochs", options.round_epochs, cli::at_least(1),
-                   "With the paper's preset: passes in each half of a round");
-    command.option("--l0", options.l0, cli::not_negative,
-                   "Penalty on each link from a gene, in the first round");
-    command.option("--group-lasso", options.group_lasso, cli::not_negative,
-                   "Penalty on the size of each link between terms, likewise");
+    command
+        .option("--runs", options.runs, cli::between(1, 1e4),
+                "Prunings from different seeds; with the folds', they show how often each survivor recurs")
+        .may_change();
+    command.outputs.insert(command.outputs.end(), {"path.tsv", "stability.tsv"});
   }
-  command.paper_preset = [&options, prune] { options = Options::paper(prune); };
-  command.outputs = {"scores.tsv",    "predictions.tsv", "hierarchy.tsv",
-                     "hierarchy.dot", "history.tsv",     cli::model_file};
-  command.has_units = true;
   command.run = [&](cli::Context& context) { run_training(options, context); };
 }
 

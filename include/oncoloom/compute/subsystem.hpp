@@ -42,21 +42,32 @@ void unit_head(const UnitWeights& weights, View state, View out);
 
 /// Adds `head_weight` times the head's mean squared error to `total`, and turns `delta`, the gradient
 /// of the state from the units above, into that of the pre-activations. `scratch` is 1 x cases.
+/// A `head_weight` of zero skips the head, and leaves its gradients alone.
 void unit_backward(const UnitWeights& weights, const UnitState& unit, const Cases& cases, float head_weight,
                    View delta, const UnitWeights& gradients, View scratch, Total& total);
 
-/// A term's own genes.
+/// Where a case's neurons lie side by side, each case takes this many floats.
+inline constexpr std::size_t case_stride = 8;
+/// The kernels below take cases in whole groups of this many. Padding has no share and no mutation.
+inline constexpr std::size_t case_group = 16;
+[[nodiscard]] constexpr std::size_t padded_cases(std::size_t count) {
+  return (count + case_group - 1) / case_group * case_group;
+}
+
+/// A term's own genes, and the batch's mutations in them. One flat list of those has no loop whose
+/// length varies from gene to gene, which a CPU cannot predict.
 struct GeneLinks {
-  IndexView genes;
-  View gates;   ///< genes x 1
-  View direct;  ///< genes x term_width
+  IndexView links;  ///< For each mutation, its row of the two below.
+  IndexView cases;  ///< For each mutation.
+  View gates;       ///< genes x 1
+  View direct;      ///< genes x term_width
 };
 
-/// out = the sum of gate * direct over each case's mutated genes. `carriers` lists each gene's cases,
-/// and `scratch` is cases x 8.
-void gene_input(const GeneLinks& links, const SparseRows& carriers, View scratch, View out);
-void gene_input_backward(const GeneLinks& links, const SparseRows& carriers, View scratch, View delta,
-                         View gate_gradients, View direct_gradients);
+/// out = the sum of gate * direct over each case's mutated genes. `by_case` is cases x case_stride
+/// of scratch, and `by_link` genes x case_stride.
+void gene_input(const GeneLinks& links, View by_case, View out);
+void gene_input_backward(const GeneLinks& links, View by_case, View by_link, View delta, View gate_gradients,
+                         View direct_gradients);
 
 /// out += block child, where `block` is a term_width x term_width matrix held as one row.
 void add_child(View block, View child, View out);

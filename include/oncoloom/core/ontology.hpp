@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "oncoloom/core/bit_matrix.hpp"
 #include "oncoloom/core/names.hpp"
 
 namespace oncoloom {
@@ -19,7 +20,7 @@ struct OntologyLinks {
 };
 
 /// A directed acyclic graph of terms with one root, and a gene somewhere below every term.
-/// Terms are ordered by height and then by name, so children come before parents and the root is last.
+/// Children come before their parents, so the root is last. build() orders terms by height and then by name.
 struct Ontology {
   Names terms;
   Names genes;                       ///< In name order; each is annotated to some term.
@@ -29,6 +30,13 @@ struct Ontology {
   /// Terms with no gene below them are left out. Repeated links count once.
   /// Throws InputError, naming the terms, for a cycle or several roots.
   [[nodiscard]] static Ontology build(const OntologyLinks& links);
+
+  /// From the root down.
+  [[nodiscard]] OntologyLinks links() const;
+  /// Terms x genes: those at or below each term.
+  [[nodiscard]] BitMatrix genes_below() const;
+  /// With only the genes `kept`, which ascend, and the terms above them. The root always stays.
+  [[nodiscard]] Ontology with_genes(const Indices& kept) const;
 };
 
 }  // namespace oncoloom

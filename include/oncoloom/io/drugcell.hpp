@@ -4,6 +4,7 @@
 
 #include "oncoloom/core/monitor.hpp"
 #include "oncoloom/core/ontology.hpp"
+#include "oncoloom/core/pairs.hpp"
 #include "oncoloom/core/table.hpp"
 #include "oncoloom/io/source.hpp"
 
@@ -24,6 +25,6 @@ namespace oncoloom::io {
 [[nodiscard]] Names bit_names(std::size_t count);
 
 /// Lines of "cell drug response", with or without a header. Without `need_values`, only the names are read.
-[[nodiscard]] Responses read_responses(const Source& source, bool need_values, Monitor& monitor);
+[[nodiscard]] Pairs read_responses(const Source& source, bool need_values, Monitor& monitor);
 
 }  // namespace oncoloom::io

@@ -4,17 +4,9 @@
 #include <vector>
 
 #include "oncoloom/compute/subsystem.hpp"
+#include "oncoloom/vnn/data.hpp"
 
 namespace oncoloom::vnn {
-
-/// Cell lines, drugs, and the pairs of them that are asked about.
-struct Data {
-  BitMatrix genotypes;     ///< Cell lines x the ontology's genes.
-  BitMatrix fingerprints;  ///< Drugs x bits.
-  Indices cells;           ///< For each pair.
-  Indices drugs;
-  std::vector<float> responses;
-};
 
 /// The most that a batch holds.
 struct Capacity {
@@ -35,6 +27,8 @@ class Grouping {
   [[nodiscard]] compute::IndexView member_view() const { return member_buffer_; }
   [[nodiscard]] compute::IndexView group_of_row() const { return group_buffer_; }
   [[nodiscard]] compute::Cases cases() const;
+  /// With as many empty ones as a Hierarchy needs after them.
+  [[nodiscard]] compute::Cases padded_cases() const;
   /// The mean squared error that no head can remove, because it lies within the groups.
   [[nodiscard]] double spread() const { return spread_; }
 
@@ -53,31 +47,25 @@ class Grouping {
 /// Some pairs of the data, as the network reads them.
 class Batch {
  public:
-  /// `data` must outlive it.
-  Batch(const Data& data, const Capacity& capacity);
+  /// `data` must outlive it. `targets` has a value for each of its pairs.
+  Batch(const Data& data, std::vector<float> targets, const Capacity& capacity);
   void load(std::span<const Index> rows);
 
   [[nodiscard]] const Grouping& cells() const { return cells_; }
   [[nodiscard]] const Grouping& drugs() const { return drugs_; }
   /// Each row as a case of its own.
   [[nodiscard]] compute::Cases rows() const;
-  /// For each gene, the groups of cells() in which it is mutated.
-  [[nodiscard]] const compute::SparseRows& carriers() const { return carriers_; }
+  [[nodiscard]] const BitMatrix& genotypes() const { return data_.genotypes; }
   [[nodiscard]] const compute::SparseRows& fingerprints() const { return fingerprints_; }
 
  private:
-  void list_carriers();
-
   const Data& data_;
+  std::vector<float> targets_;
   Grouping cells_;
   Grouping drugs_;
   std::vector<float> responses_;
   compute::Tensor row_cases_;
   compute::SparseRows fingerprints_;
-  compute::SparseRows carriers_;
-  Indices listed_cells_;  ///< Those that carriers_ was made for.
-  Indices starts_;
-  Indices entries_;
 };
 
 }  // namespace oncoloom::vnn

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "oncoloom/core/random.hpp"
-#include "oncoloom/vnn/train.hpp"
+#include "oncoloom/vnn/data.hpp"
 
 namespace oncoloom::vnn {
 
