@@ -122,7 +122,7 @@ Context::Context(const Command& command, const Invocation& invocation, Console& 
   if (!invocation.config.empty()) state_->refuse_to_overwrite("--config", invocation.config);
   for (const auto& [flag, path] : invocation.inputs) {
     std::error_code unreadable;
-    open(flag, flag == "--model" && fs::is_directory(path, unreadable)
+    open(flag, (flag == "--model" || flag.starts_with("--model ")) && fs::is_directory(path, unreadable)
                    ? (fs::path(path) / model_file).string()
                    : path);
   }
@@ -170,7 +170,11 @@ std::map<std::string, std::string> Context::read_name_map_if_given(const std::st
   return has(flag) ? io::read_name_map(input(flag), monitor()) : std::map<std::string, std::string>();
 }
 
-Archive Context::read_model() const { return io::read_archive(input("--model"), state_->model_kind()); }
+Archive Context::read_model(const std::string& role) const {
+  return io::read_archive(input(role), state_->model_kind());
+}
+
+bool Context::keeps() const { return !state_->invocation.dir.empty(); }
 
 run::Scheduler& Context::scheduler() {
   State& state = *state_;
@@ -206,10 +210,10 @@ void Context::keep(const std::string& name, const Rows& rows) {
   if (run::Directory* kept = directory()) state_->excerpts[name] = io::write_tsv(kept->file(name), rows);
 }
 
-void Context::keep_model(Archive model) {
+void Context::keep_model(Archive model, const std::string& name) {
   if (run::Directory* kept = directory()) {
     model.texts["options"] = run::options_json(state_->invocation.options);
-    io::write_archive(kept->file(model_file), state_->model_kind(), model);
+    io::write_archive(kept->file(name), state_->model_kind(), model);
   }
 }
 

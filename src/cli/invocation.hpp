@@ -26,11 +26,6 @@ struct Invocation {
   std::map<std::string, std::string> execution;  ///< The others.
 };
 
-/// What the file at `position` of a flag that takes several is called among the inputs.
-[[nodiscard]] inline std::string numbered_role(const std::string& flag, std::size_t position) {
-  return position == 0 ? flag : flag + " " + std::to_string(position + 1);
-}
-
 /// Applies the preset, the config file and the flags, in that order. `arguments` start with the
 /// program and the subcommand. Returns nothing after printing the help or the version.
 [[nodiscard]] std::optional<Invocation> parse(const std::string& tool, Command& command,

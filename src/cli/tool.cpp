@@ -81,7 +81,7 @@ Command& Tool::command(std::string name, std::string summary) {
 
 void Tool::print_overview() const {
   fmt::print("{}\n\nUsage: {} COMMAND [OPTIONS]\n\nCommands:\n", summary_, name_);
-  for (const Command& command : commands_) fmt::print("  {:10}{}\n", command.name, command.summary);
+  for (const Command& command : commands_) fmt::print("  {:14}{}\n", command.name, command.summary);
   fmt::print("\n{} COMMAND --help lists a command's options; --version prints the version.\n", name_);
 }
 

@@ -60,6 +60,21 @@ OutputLayer::OutputLayer(Parameters& parameters, const std::string& name, Shape 
                         shape.cols, weighting);
   }
   outputs_ = Tensor(batch, std::min(width, shape.cols));
+  // That kernel is slow on a ragged number of columns, so a batch that fits it takes the columns' side.
+  if (batch >= step / 3 && batch <= step && batch < shape.rows) turned_delta_ = Tensor(shape.rows, batch);
+}
+
+void OutputLayer::backward(const Linear& tile, View input, View out_delta, View input_delta,
+                           Optimiser& optimiser) const {
+  const Write write = &tile == &tiles_.front() ? Write::replace : Write::add;
+  if (turned_delta_.empty()) {
+    tile.backward(input, out_delta, input_delta, write, optimiser);
+    return;
+  }
+  const View turned = turned_delta_.top(input_delta.cols).left(input.rows);
+  compute::multiply(tile.weights().value.top(turned.rows), transposed(out_delta), turned, write);
+  tile.backward(input, out_delta, {}, write, optimiser);
+  if (&tile == &tiles_.back()) compute::transpose(turned, input_delta);
 }
 
 View OutputLayer::outputs_of(const Linear& tile, View input) const {

@@ -36,7 +36,7 @@ void Adam::update_rows(const Parameter& parameter, compute::View gradient, std::
   const std::size_t first_free =
       std::clamp(parameter.value.rows - parameter.penalty.free_rows, first_row, end);
   apply(first_free, end);
-  step.l1 = parameter.penalty.l1;
+  step.l1 = l1_share_ * parameter.penalty.l1;
   step.l2 = parameter.penalty.l2;
   apply(first_row, first_free);
 }

@@ -75,6 +75,12 @@ std::string escaped(std::string_view text) {
   return safe;
 }
 
+std::string dot_label(std::string_view name) {
+  std::string label;
+  for (const char c : escaped(name)) label.append(c == '\\' ? 2 : 1, c);
+  return label;
+}
+
 std::string shortened(std::string_view text, std::size_t most) {
   const Indices starts = indices_where(text.size(), [&](Index i) { return starts_character(text[i]); });
   if (starts.size() <= most) return std::string(text);

@@ -21,6 +21,8 @@ inline constexpr std::string_view faint = "#e3e3e3";
 [[nodiscard]] std::string_view colour(std::size_t i);
 /// For HTML and SVG alike.
 [[nodiscard]] std::string escaped(std::string_view text);
+/// Graphviz reads backslash escapes and HTML entities in a label.
+[[nodiscard]] std::string dot_label(std::string_view name);
 /// At most `most` characters, with an ellipsis in the middle if some are left out.
 [[nodiscard]] std::string shortened(std::string_view text, std::size_t most = 30);
 /// A generous estimate, since the reader's fonts are unknown.

@@ -113,13 +113,6 @@ std::string draw_circle(const Numbered& graph, const Graph& figure) {
   return canvas.finish(2 * centre, 2 * centre);
 }
 
-/// Graphviz reads backslash escapes and HTML entities in a label.
-std::string dot_label(std::string_view name) {
-  std::string label;
-  for (const char c : escaped(name)) label.append(c == '\\' ? 2 : 1, c);
-  return label;
-}
-
 }  // namespace
 
 std::string svg(const Graph& figure) {

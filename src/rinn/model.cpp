@@ -36,6 +36,7 @@ Description Description::load(const Archive& model) {
       .arch = named<Arch>(model, "arch", arch_names),
       .activation = named<compute::Activation>(model, "activation", activation_names)};
   if (description.architecture.layers == 0) model.reject("layers");
+  if (description.architecture.hidden == 0) model.reject("hidden");
   return description;
 }
 
@@ -49,6 +50,19 @@ void Description::store(Archive& model) const {
   model.texts["activation"] = activation_names[static_cast<std::size_t>(architecture.activation)];
 }
 
+std::string Description::unit_name(std::size_t unit) const {
+  return fmt::format("h{}.{}", unit / architecture.hidden + 1, unit % architecture.hidden + 1);
+}
+
+void Description::check_covariates(const Sheet* given) const {
+  const Names needed = covariates.names();
+  if (needed.empty() != (given == nullptr)) {
+    throw UsageError(needed.empty()
+                         ? "the model was trained without covariates"
+                         : fmt::format("the model needs --covariates with {}", preview(needed, 12)));
+  }
+}
+
 std::unique_ptr<Network> load_network(const Archive& model) {
   constexpr std::size_t batch = 128;
   auto network = std::make_unique<Network>(Description::load(model).architecture, batch, Network::Start{});
@@ -59,12 +73,7 @@ std::unique_ptr<Network> load_network(const Archive& model) {
 Table<float> predict(const Archive& model, const BinaryTable& sga, const Sheet* covariates,
                      Monitor& monitor) {
   const Description description = Description::load(model);
-  const Names needed = description.covariates.names();
-  if (needed.empty() != (covariates == nullptr)) {
-    throw UsageError(needed.empty()
-                         ? "the model was trained without covariates"
-                         : fmt::format("the model needs --covariates with {}", preview(needed, 12)));
-  }
+  description.check_covariates(covariates);
   std::vector<const Labels*> tables{&sga};
   if (covariates != nullptr) tables.push_back(covariates);
   const Join join = join_samples(tables, monitor);

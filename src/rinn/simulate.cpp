@@ -3,20 +3,45 @@
 #include <algorithm>
 
 namespace oncoloom::rinn {
+namespace {
+
+/// The pathway above each one, which comes earlier, or `absent`.
+Indices plant_parents(const SimulationOptions& options, Random random) {
+  Indices parents(options.pathways, absent);
+  for (Index k = 1; k < parents.size(); ++k) {
+    if (options.topology == Topology::pairs && k % 2 == 1) parents[k] = k - 1;
+    if (options.topology == Topology::hubs && k % 3 != 0) parents[k] = k - k % 3;
+    if (options.topology == Topology::tree && k % 3 != 0) parents[k] = random.below(k);
+  }
+  return parents;
+}
+
+}  // namespace
 
 Simulation simulate(const SimulationOptions& options, Random random) {
   const Names samples = numbered_names("tumour", options.samples);
   const Names pathways = numbered_names("pathway", options.pathways);
-  Simulation made{
-      {{"sga", samples, numbered_names("sga", options.inputs)}, BitMatrix(options.samples, options.inputs)},
-      {{"deg", samples, numbered_names("deg", options.outputs)},
-       BitMatrix(options.samples, options.outputs)}};
+  Names inputs = numbered_names("sga", options.inputs);
+  std::ranges::copy(numbered_names("passenger", options.passengers), std::back_inserter(inputs));
+  Simulation made{{{"sga", samples, inputs}, BitMatrix(options.samples, inputs.size())},
+                  {{"deg", samples, numbered_names("deg", options.outputs)},
+                   BitMatrix(options.samples, options.outputs)}};
+  const Indices parents = plant_parents(options, random.derive("topology"));
+  const Indices with_genes = indices_where(pathways.size(), [&](Index k) {
+    return options.topology != Topology::hubs || k % 3 != 0 || k + 2 >= pathways.size();
+  });
+  const auto pathway_of_gene = [&](std::size_t j) { return with_genes[j % with_genes.size()]; };
+
   for (std::size_t j = 0; j < options.inputs; ++j) {
-    made.truth.push_back({made.sga.features[j], pathways[j % pathways.size()]});
+    made.truth.push_back({inputs[j], pathways[j % pathways.size()]});
+    if (j < pathways.size()) made.pathways.push_back({pathways[j]});
+    made.pathways[j % pathways.size()].genes.push_back(inputs[j]);
   }
-  for (std::size_t k = 1; k < pathways.size(); k += 2) made.truth.push_back({pathways[k - 1], pathways[k]});
+  for (std::size_t k = 0; k < pathways.size(); ++k) {
+    if (parents[k] != absent) made.truth.push_back({pathways[parents[k]], pathways[k]});
+  }
   for (std::size_t j = 0; j < options.outputs; ++j) {
-    made.truth.push_back({pathways[j % pathways.size()], made.deg.features[j]});
+    made.truth.push_back({pathways[pathway_of_gene(j)], made.deg.features[j]});
   }
 
   // About a third of the tumours have an alteration in any one pathway.
@@ -24,14 +49,18 @@ Simulation simulate(const SimulationOptions& options, Random random) {
       std::min(0.3, 0.4 * static_cast<double>(options.pathways) / static_cast<double>(options.inputs));
   for (std::size_t i = 0; i < options.samples; ++i) {
     std::vector<bool> disturbed(pathways.size());
-    for (std::size_t j = 0; j < options.inputs; ++j) {
+    for (std::size_t j = 0; j < inputs.size(); ++j) {
       if (!random.chance(rate)) continue;
       made.sga.values.set(i, j);
-      disturbed[j % pathways.size()] = true;
+      if (j < options.inputs) disturbed[j % pathways.size()] = true;
     }
-    for (std::size_t k = 1; k < pathways.size(); k += 2) disturbed[k] = disturbed[k] || disturbed[k - 1];
+    for (std::size_t k = 0; k < pathways.size(); ++k) {
+      if (parents[k] != absent && disturbed[parents[k]]) disturbed[k] = true;
+    }
     for (std::size_t j = 0; j < options.outputs; ++j) {
-      if (random.chance(disturbed[j % pathways.size()] ? 0.8 : 0.2)) made.deg.values.set(i, j);
+      if (random.chance(disturbed[pathway_of_gene(j)] ? 1 - options.noise : options.noise)) {
+        made.deg.values.set(i, j);
+      }
     }
   }
   return made;

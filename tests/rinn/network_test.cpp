@@ -43,9 +43,11 @@ TEST(RinnNetwork, SigmoidAgreesWithThePeer) { check_peer("rinn_sigmoid", Arch::r
 TEST(RinnNetwork, DnnAgreesWithThePeer) { check_peer("dnn_relu", Arch::dnn, Activation::relu); }
 
 TEST(RinnNetwork, HasTrueGradientsWithCovariatesAndSeveralTiles) {
-  for (const Arch arch : {Arch::rinn, Arch::dnn}) {
+  // The output layer takes batches of these two sizes different ways round.
+  for (const auto& [arch, batch] : {std::pair{Arch::rinn, 7U}, {Arch::dnn, 17U}}) {
     Random random(1);
-    Rig rig({9, 2, 500, 2, 130, arch}, random_bits(7, 9, 0.3, random), random_bits(7, 500, 0.4, random));
+    Rig rig({9, 2, 500, 2, 130, arch}, random_bits(batch, 9, 0.3, random),
+            random_bits(batch, 500, 0.4, random));
     ASSERT_GT(rig.network.parameters().all().size(), 8U);
     expect_finite_differences(rig.network.parameters(), rig.step);
     expect_no_allocation(rig.network.parameters(), rig.step);

@@ -20,6 +20,11 @@ struct Invocation;
 
 inline constexpr const char* model_file = "model.safetensors";
 
+/// What the file at `position` of a flag that takes several is called among the inputs.
+[[nodiscard]] inline std::string numbered_role(const std::string& flag, std::size_t position) {
+  return position == 0 ? flag : flag + " " + std::to_string(position + 1);
+}
+
 /// A running command's inputs, scheduler and outputs.
 class Context {
  public:
@@ -49,11 +54,13 @@ class Context {
   [[nodiscard]] Names read_names_if_given(const std::string& flag, io::Listing listing) const;
   [[nodiscard]] std::map<std::string, std::string> read_name_map_if_given(const std::string& flag) const;
   /// The model that --model names: a file, or the run directory that holds it.
-  [[nodiscard]] Archive read_model() const;
+  [[nodiscard]] Archive read_model(const std::string& role = "--model") const;
 
   /// Opens the run directory, if there is one.
   [[nodiscard]] run::Scheduler& scheduler();
 
+  /// Whether there is a --dir.
+  [[nodiscard]] bool keeps() const;
   /// These write one of the command's outputs under --dir, and do nothing without it.
   void keep(const std::string& name, const Rows& rows);
   template <class Values>
@@ -61,7 +68,7 @@ class Context {
     keep(name, [&](io::TsvWriter& out) { out.table(table, corner); });
   }
   void keep_bytes(const std::string& name, std::string_view bytes);
-  void keep_model(Archive model);
+  void keep_model(Archive model, const std::string& name = model_file);
 
   /// These build the report, and likewise do nothing without --dir. A finding is a sentence at its top.
   void finding(std::string sentence);

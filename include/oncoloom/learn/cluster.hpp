@@ -20,6 +20,9 @@ struct Merge {
 /// Ward's tree, lowest merge first, by the nearest-neighbour chain in linear memory.
 [[nodiscard]] std::vector<Merge> ward_tree(const Matrix<double>& points, std::span<const double> counts);
 
+/// The tree of average linkage, from all the distances between points. It takes cubic time.
+[[nodiscard]] std::vector<Merge> average_tree(Matrix<double> distances);
+
 /// Each point's cluster when the tree is cut into `clusters`, numbered by their first points.
 [[nodiscard]] Indices cut_tree(std::span<const Merge> tree, std::size_t clusters);
 

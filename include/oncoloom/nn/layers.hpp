@@ -85,17 +85,18 @@ class OutputLayer {
   void train(View input, View input_delta, Optimiser& optimiser, Loss loss) const {
     for (const Linear& tile : tiles_) {
       const View outputs = outputs_of(tile, input);
-      const std::size_t first_col = tile.weights().first_col;
-      loss(outputs, first_col);
-      tile.backward(input, outputs, input_delta, first_col == 0 ? Write::replace : Write::add, optimiser);
+      loss(outputs, tile.weights().first_col);
+      backward(tile, input, outputs, input_delta, optimiser);
     }
   }
 
  private:
   [[nodiscard]] View outputs_of(const Linear& tile, View input) const;
+  void backward(const Linear& tile, View input, View out_delta, View input_delta, Optimiser& optimiser) const;
 
   std::vector<Linear> tiles_;
   compute::Tensor outputs_;
+  compute::Tensor turned_delta_;  ///< inputs x batch; empty unless that way round is faster.
 };
 
 struct MlpOptions {

@@ -34,11 +34,14 @@ class Adam : public Optimiser {
 
   /// Applies from the next step on.
   void set_rate(double rate) { options_.rate = rate; }
+  /// Multiplies every parameter's l1.
+  void set_l1_share(float share) { l1_share_ = share; }
   void begin_step() override;
   void update_rows(const Parameter& parameter, compute::View gradient, std::size_t first_row) override;
 
  private:
   AdamOptions options_;
+  float l1_share_ = 1;
   double steps_ = 0;
   compute::AdamStep step_;
   std::vector<compute::Tensor> first_moments_;

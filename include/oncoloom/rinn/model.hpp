@@ -14,6 +14,10 @@ struct Description {
 
   [[nodiscard]] static Description load(const Archive& model);
   void store(Archive& model) const;
+  /// "h3.12" for the twelfth of the third layer, where `unit` counts through all the layers from zero.
+  [[nodiscard]] std::string unit_name(std::size_t unit) const;
+  /// Throws UsageError unless covariates are given exactly when the model has them.
+  void check_covariates(const Sheet* given) const;
 };
 
 /// The network of a model file, ready to predict.

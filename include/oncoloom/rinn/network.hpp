@@ -39,6 +39,7 @@ class Network {
     float l1 = 0;
     /// outputs x (1 + covariates): each output's bias and offsets. Null draws the bias, as published.
     const Matrix<double>* baseline = nullptr;
+    double output_scale = 1;  ///< With a baseline: multiplies the first W.
   };
 
   Network(const Architecture& architecture, std::size_t batch, const Start& start);
@@ -51,14 +52,23 @@ class Network {
   [[nodiscard]] double cross_entropy(const Data& data, std::span<const Index> rows);
   /// rows x outputs.
   [[nodiscard]] Matrix<float> logits(const Data& data, std::span<const Index> rows);
+  /// x [U1 ... UL] + b: what the input adds to each layer that it feeds, for at most a batch of rows.
+  [[nodiscard]] Matrix<float> drives(const Data& data, std::span<const Index> rows);
+  /// The last hidden layer, for any number of such drives.
+  [[nodiscard]] Matrix<float> last_layer(const Matrix<float>& drives);
   /// The sum of |w| that the penalty covers: no biases and no offsets.
   [[nodiscard]] double sum_abs_w() const;
+  /// Of those weights.
+  void zero_weights_below(float threshold);
 
  private:
   [[nodiscard]] std::size_t fed_width() const;
   [[nodiscard]] nn::View layer(nn::View all, std::size_t l) const;
-  /// Leaves the hidden layers in states_, and returns the output layer's input.
-  nn::View forward(const Data& data, std::span<const Index> rows);
+  /// Leaves the rows' drives in states_, and returns as many rows of it.
+  nn::View feed(const Data& data, std::span<const Index> rows);
+  /// Turns those into the hidden layers, and returns the output layer's input.
+  nn::View climb(nn::View states);
+  nn::View forward(const Data& data, std::span<const Index> rows) { return climb(feed(data, rows)); }
   [[nodiscard]] nn::Input input(const Data& data) const;
 
   Architecture shape_;
@@ -71,6 +81,7 @@ class Network {
   compute::Tensor states_;  ///< batch x (all hidden layers side by side, then the covariates)
   compute::Tensor slopes_;
   compute::Tensor deltas_;
+  std::vector<nn::View> penalised_;
 };
 
 }  // namespace oncoloom::rinn

@@ -8,11 +8,21 @@
 
 namespace oncoloom::rinn {
 
+/// How the hidden pathways lead to each other.
+enum class Topology : unsigned char {
+  pairs,  ///< Each odd pathway lies above the next.
+  hubs,   ///< Of each three, the first lies above the other two and has no genes of its own.
+  tree,   ///< Two in three lie below an earlier one, drawn at random.
+};
+
 struct SimulationOptions {
   std::size_t samples = 2000;
   std::size_t inputs = 40;
+  std::size_t passengers = 0;  ///< Further alterations, which do nothing.
   std::size_t outputs = 120;
   std::size_t pathways = 8;
+  Topology topology = Topology::pairs;
+  double noise = 0.2;  ///< The chance that a gene does the opposite of its pathway.
 };
 
 struct Simulation {
@@ -23,11 +33,11 @@ struct Simulation {
   BinaryTable sga;
   BinaryTable deg;
   std::vector<Edge> truth;
+  std::vector<GeneSet> pathways;  ///< Each one's own alterations.
 };
 
-/// Each input belongs to one hidden pathway, and each odd pathway lies upstream of the next. A pathway is
-/// disturbed if an input of its own or above it is altered; its genes then change with probability 0.8, not
-/// 0.2.
+/// Each input belongs to one hidden pathway, which is disturbed if an input of its own or above it is
+/// altered.
 [[nodiscard]] Simulation simulate(const SimulationOptions& options, Random random);
 
 }  // namespace oncoloom::rinn

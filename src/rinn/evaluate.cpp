@@ -1,0 +1,185 @@
+#include "oncoloom/rinn/evaluate.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "oncoloom/core/error.hpp"
+#include "oncoloom/core/join.hpp"
+#include "oncoloom/learn/neighbours.hpp"
+#include "oncoloom/learn/regression.hpp"
+#include "rinn/baselines.hpp"
+#include "rinn/fit.hpp"
+#include "rinn/scores.hpp"
+#include "rinn/trials.hpp"
+
+namespace oncoloom::rinn {
+namespace {
+
+/// Kept 1e-15 from 0 and 1, as scikit-learn's log_loss did for the paper.
+float logit_of(double probability) {
+  constexpr double limit = 34.538776394910684;
+  return static_cast<float>(std::clamp(std::log(probability / (1 - probability)), -limit, limit));
+}
+
+Matrix<float> neighbour_logits(const Cohort& cohort, const Indices& seen, const Indices& test,
+                               learn::Metric metric, const EvaluationOptions& options, int threads) {
+  const std::size_t k =
+      std::min(seen.size(), metric == learn::Metric::jaccard ? options.jaccard_k : options.euclidean_k);
+  Matrix<float> values = learn::neighbour_votes(cohort.sga.select_rows(seen), cohort.deg.select_rows(seen),
+                                                cohort.sga.select_rows(test), metric, k, threads);
+  const Matrix<double> prevalence = fit_prevalence(cohort, seen);
+  for (std::size_t gene = 0; gene < values.cols(); ++gene) {
+    // The prevalence casts one more vote, so that no soft vote is certain.
+    const double prior = learn::sigmoid(prevalence(gene, 0));
+    for (std::size_t i = 0; i < values.rows(); ++i) {
+      const double share = values(i, gene);
+      values(i, gene) =
+          logit_of(options.hard_votes ? static_cast<double>(share > 0.5)
+                                      : std::lerp(share, prior, 1 / static_cast<double>(k + 1)));
+    }
+  }
+  return values;
+}
+
+/// Gathers each contender's scores, a fold at a time.
+class Scoreboard {
+ public:
+  Scoreboard(const Cohort& cohort, const EvaluationOptions& options, const run::Scheduler& scheduler)
+      : cohort_(cohort),
+        options_(options),
+        threads_(scheduler.threads()),
+        random_(scheduler.random("random")) {}
+
+  void add_fold(const Archive& model, const Roles& roles) {
+    std::size_t next = 0;
+    const auto add = [&](const std::string& name, const Matrix<float>& logits) {
+      if (next == entries_.size()) entries_.push_back({.name = name});
+      Entry& entry = entries_[next++];
+      entry.genes.push_back(score_genes(cohort_, roles.test, logits, threads_, options_.trapezoid));
+      entry.folds.push_back(average(name, entry.genes.back()));
+    };
+    const auto network = load_network(model);
+    add(model.text("arch"), network->logits(cohort_.data, roles.test));
+    entries_.front().folds.back().sum_abs_w = network->sum_abs_w();
+
+    if (const Indices seen = roles.seen(); !seen.empty()) {
+      if (cohort_.covariates.cols() > 0) {
+        add("covariates", linear_logits(cohort_, roles.test, fit_baseline(cohort_, seen, threads_)));
+      }
+      add("knn_jaccard",
+          neighbour_logits(cohort_, seen, roles.test, learn::Metric::jaccard, options_, threads_));
+      add("knn_euclidean",
+          neighbour_logits(cohort_, seen, roles.test, learn::Metric::euclidean, options_, threads_));
+      add("prevalence", linear_logits(cohort_, roles.test, fit_prevalence(cohort_, seen)));
+    }
+    Matrix<float> guesses(roles.test.size(), cohort_.genes());
+    for (float& guess : guesses.flat()) guess = logit_of(random_.uniform());
+    add("random", guesses);
+  }
+
+  [[nodiscard]] std::vector<Contender> contenders() const {
+    std::vector<Contender> all;
+    for (const Entry& entry : entries_) {
+      Contender& one = all.emplace_back(Contender{average(entry.name, entry.folds), entry.folds});
+      for (std::size_t gene = 0; gene < cohort_.genes(); ++gene) {
+        std::vector<Score> folds;
+        for (const auto& fold : entry.genes) folds.push_back(fold[gene]);
+        one.by_gene.push_back(average(folds.front().name, folds));
+      }
+    }
+    return all;
+  }
+
+ private:
+  struct Entry {
+    std::string name;
+    std::vector<Score> folds;
+    std::vector<std::vector<Score>> genes;
+  };
+
+  const Cohort& cohort_;
+  const EvaluationOptions& options_;
+  int threads_;
+  Random random_;
+  std::vector<Entry> entries_;
+};
+
+/// Which of the cohort's samples the saved network saw. Without a record, none.
+Roles saved_roles(const Cohort& cohort, const Sheet* record) {
+  Indices rows(cohort.size(), absent);
+  if (record == nullptr) return {.test = all_indices(cohort.size())};
+  const Names& roles = record->columns[record->column("role")].text;
+  try {
+    Monitor silent;  // samples that the record lacks are scored, not dropped
+    rows = look_up_samples({.samples = cohort.samples}, *record, silent);
+  } catch (const InputError&) {
+    return {.test = all_indices(cohort.size())};  // a new cohort altogether
+  }
+  const auto seen = [&](Index i) { return rows[i] != absent && roles[rows[i]] != "test"; };
+  return {.training = indices_where(rows.size(), seen),
+          .test = indices_where(rows.size(), std::not_fn(seen))};
+}
+
+Evaluation score_saved(const Archive& model, const Cohort& cohort, const Roles& roles,
+                       const EvaluationOptions& options, run::Scheduler& scheduler) {
+  if (roles.test.empty()) {
+    throw InputError("the network was trained on every one of these samples",
+                     "give it others, or --folds 3 to cross-validate its setting");
+  }
+  scheduler.monitor().note(fmt::format("scoring the saved network on {} samples; {} others trained it",
+                                       roles.test.size(), roles.training.size()));
+  Scoreboard board(cohort, options, scheduler);
+  board.add_fold(model, roles);
+  return {.scored = {pick(cohort.samples, roles.test)}, .contenders = board.contenders()};
+}
+
+Evaluation cross_validate(const Archive& model, const Inputs& inputs, std::size_t count,
+                          const EvaluationOptions& options, run::Scheduler& scheduler) {
+  const Setting setting = Setting::load(model);
+  Monitor silent;  // the same join has been reported
+  const Cohort cohort(inputs, silent);
+  const bool searched = model.texts.contains("search.folds");
+  const std::size_t key = searched ? model.count("search.fold_key") : fold_key(scheduler);
+  const std::size_t first = searched && !options.search_folds ? model.count("search.folds") : 0;
+  if (first + count > all_folds) {
+    scheduler.monitor().warn("some of these folds also chose the setting, which flatters it");
+  }
+  Evaluation evaluation;
+  std::vector<Roles> roles;
+  Names ids;
+  for (std::size_t i = 0; i < count; ++i) {
+    const auto fold = static_cast<Index>((first + i) % all_folds);
+    evaluation.folds.push_back(fold + 1);
+    evaluation.scored.push_back(
+        pick(cohort.samples, roles.emplace_back(fold_roles(cohort.size(), fold, key)).test));
+    if (setting.patience > 0) roles.back().set_validation_aside(scheduler.random("validation"));
+    ids.push_back(fmt::format("fold {}", fold + 1));
+  }
+  scheduler.monitor().note(fmt::format("training the model's setting again, for {} folds of ten", count));
+  const std::vector<Archive> models = scheduler.run("training", ids, [&](run::Unit& unit) {
+    const Roles& own = roles[unit.index];
+    return fit(cohort, own, fit_baseline(cohort, own.seen(), 1), setting, unit.random, unit.monitor);
+  });
+  Scoreboard board(cohort, options, scheduler);
+  for (std::size_t i = 0; i < count; ++i) board.add_fold(models[i], roles[i]);
+  evaluation.contenders = board.contenders();
+  return evaluation;
+}
+
+}  // namespace
+
+Evaluation evaluate(const Archive& model, const Sheet* roles, const Inputs& inputs,
+                    const EvaluationOptions& options, run::Scheduler& scheduler) {
+  const Cohort cohort(inputs, Description::load(model), scheduler.monitor());
+  const Roles saved = saved_roles(cohort, roles);
+  const std::size_t folds = options.folds.value_or(roles == nullptr || saved.test.empty() ? 3 : 0);
+  if (folds > 0) return cross_validate(model, inputs, folds, options, scheduler);
+  if (roles == nullptr) {
+    scheduler.monitor().warn(
+        "no samples.tsv lies beside the model, so all these samples are taken to be new");
+  }
+  return score_saved(model, cohort, saved, options, scheduler);
+}
+
+}  // namespace oncoloom::rinn
