@@ -62,8 +62,9 @@ void compare_with_published(const std::vector<Cell>& cells, const std::string& o
   const auto calls = std::ranges::count_if(cells, [](const Cell& cell) {
     return !std::isnan(cell.result.p) && std::abs(cell.published) > 2 * cell.published_sd;
   });
-  context.finding(fmt::format("Of the tested rows, {} published values exceed twice their sd. They correlate {}.",
-                              calls, cli::joined(clauses, ", ")));
+  context.finding(
+      fmt::format("Of the tested rows, {} published values exceed twice their sd. They correlate {}.", calls,
+                  cli::joined(clauses, ", ")));
   context.figure(fmt::format("published_{}", number),
                  outcome + ": the tested genes beside their published values.", [&] { return svg(scatter); });
 }
