@@ -142,7 +142,11 @@ Indices one_tumour_per_patient(const Labels& table, Monitor& monitor) {
 }
 
 Join join_samples(const Tables& tables, Monitor& monitor) {
-  Join join{.rows = match(tables, [](const std::string& id) { return id; }, false)};
+  // A biobank's files often list the same ids in the same order, which needs no look-ups.
+  const bool identical =
+      std::ranges::all_of(tables, [&](auto* table) { return table->samples == tables[0]->samples; });
+  Join join{.rows = identical ? std::vector(tables.size(), order_by_name(tables[0]->samples))
+                              : match(tables, [](const std::string& id) { return id; }, false)};
   std::string rule = "id";
   const auto consider = [&](const KeyOf& key_of, bool collapse, std::string name) {
     if (std::ranges::any_of(tables,
@@ -169,6 +173,7 @@ Join join_samples(const Tables& tables, Monitor& monitor) {
   if (tables.size() > 1) monitor.note(fmt::format("{} samples matched by {}", join.samples.size(), rule));
   for (std::size_t t = 0; t < tables.size(); ++t) {
     const Names& ids = tables[t]->samples;
+    if (ids.size() == join.rows[t].size()) continue;
     monitor.dropped(fmt::format("samples of {} without a match of their own", tables[t]->source),
                     missing_from(ids, pick(ids, join.rows[t])));
   }

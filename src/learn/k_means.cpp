@@ -4,27 +4,32 @@
 
 #include "oncoloom/learn/cluster.hpp"
 
+// Points and centres alike are the columns of their matrices.
 namespace oncoloom::learn {
 namespace {
 
-/// Both matrices here have a row for each point or centre.
 struct Assignment {
   Indices labels;
   std::vector<double> squares;  ///< From each point to its centre.
 
-  Assignment(const Matrix<double>& points, const Matrix<double>& centres, std::size_t used)
-      : labels(points.rows()), squares(points.rows(), std::numeric_limits<double>::infinity()) {
-    for (std::size_t i = 0; i < points.rows(); ++i) {
-      for (Index c = 0; c < used; ++c) {
-        double square = 0;
-        for (std::size_t d = 0; d < points.cols(); ++d) {
-          square += (points(i, d) - centres(c, d)) * (points(i, d) - centres(c, d));
-        }
-        if (square < squares[i]) {
-          squares[i] = square;
-          labels[i] = c;
-        }
-      }
+  explicit Assignment(std::size_t points)
+      : labels(points), squares(points, std::numeric_limits<double>::infinity()) {}
+  Assignment(const Matrix<double>& points, const Matrix<double>& centres) : Assignment(points.cols()) {
+    for (Index c = 0; c < centres.cols(); ++c) offer(points, centres, c);
+  }
+
+  /// Moves the points that are nearer to centre `c`.
+  void offer(const Matrix<double>& points, const Matrix<double>& centres, Index c) {
+    std::vector<double> to_centre(labels.size());
+    for (std::size_t d = 0; d < points.rows(); ++d) {
+      const double centre = centres(d, c);
+      const std::span<const double> row = points.row(d);
+      for (std::size_t i = 0; i < row.size(); ++i) to_centre[i] += (row[i] - centre) * (row[i] - centre);
+    }
+    for (std::size_t i = 0; i < labels.size(); ++i) {
+      labels[i] +=
+          (c - labels[i]) * static_cast<Index>(to_centre[i] < squares[i]);  // a branch would be a coin toss
+      squares[i] = std::min(squares[i], to_centre[i]);
     }
   }
 
@@ -32,33 +37,35 @@ struct Assignment {
 };
 
 Matrix<double> spread_centres(const Matrix<double>& points, std::size_t clusters, Random& random) {
-  Matrix<double> centres(clusters, points.cols());
-  std::size_t chosen = random.below(points.rows());
-  for (std::size_t c = 0; c < clusters; ++c) {
-    std::ranges::copy(points.row(chosen), centres.row(c).begin());
-    std::vector<double> cumulative = Assignment(points, centres, c + 1).squares;
-    std::partial_sum(cumulative.begin(), cumulative.end(), cumulative.begin());
+  Matrix<double> centres(points.rows(), clusters);
+  Assignment nearest(points.cols());
+  std::vector<double> cumulative(points.cols());
+  std::size_t chosen = random.below(points.cols());
+  for (Index c = 0; c < clusters; ++c) {
+    for (std::size_t d = 0; d < points.rows(); ++d) centres(d, c) = points(d, chosen);
+    nearest.offer(points, centres, c);
+    std::partial_sum(nearest.squares.begin(), nearest.squares.end(), cumulative.begin());
     chosen = std::ranges::lower_bound(cumulative, random.uniform() * cumulative.back()) - cumulative.begin();
   }
   return centres;
 }
 
-Assignment lloyd(const Matrix<double>& points, Matrix<double> centres) {
-  constexpr int max_iterations = 100;
-  Assignment assignment(points, centres, centres.rows());
+Assignment lloyd(const Matrix<double>& points, Matrix<double>& centres, int max_iterations) {
+  constexpr double tolerance = 1e-5;
+  Assignment assignment(points, centres);
   for (int iteration = 0; iteration < max_iterations; ++iteration) {
-    std::vector<double> seen(centres.rows());
-    for (std::size_t i = 0; i < points.rows(); ++i) {
-      const Index c = assignment.labels[i];
-      ++seen[c];  // a running mean, which the first member resets
-      for (std::size_t d = 0; d < points.cols(); ++d) {
-        centres(c, d) += (points(i, d) - centres(c, d)) / seen[c];
+    std::vector<double> sizes(centres.cols());
+    for (const Index label : assignment.labels) ++sizes[label];
+    for (std::size_t d = 0; d < points.rows(); ++d) {
+      std::vector<double> sums(centres.cols());
+      for (std::size_t i = 0; i < points.cols(); ++i) sums[assignment.labels[i]] += points(d, i);
+      for (std::size_t c = 0; c < sums.size(); ++c) {
+        if (sizes[c] > 0) centres(d, c) = sums[c] / sizes[c];
       }
     }
-    Assignment next(points, centres, centres.rows());
-    const bool settled = next.labels == assignment.labels;
-    assignment = std::move(next);
-    if (settled) break;
+    const double before = assignment.inertia();
+    assignment = Assignment(points, centres);
+    if (assignment.inertia() >= (1 - tolerance) * before) break;
   }
   return assignment;
 }
@@ -66,14 +73,22 @@ Assignment lloyd(const Matrix<double>& points, Matrix<double> centres) {
 }  // namespace
 
 Indices k_means(const Matrix<double>& points, std::size_t clusters, Random random) {
+  // The starts are compared on some of the points, and the best is then fitted to all.
   constexpr int starts = 10;
-  const Matrix<double> rows = points.transposed();
-  Assignment best = lloyd(rows, spread_centres(rows, clusters, random));
-  for (int start = 1; start < starts; ++start) {
-    Assignment other = lloyd(rows, spread_centres(rows, clusters, random));
-    if (other.inertia() < best.inertia()) best = std::move(other);
+  constexpr std::size_t compared_for_each = 400;
+  Indices some = random.permutation(points.cols());
+  some.resize(std::min(some.size(), compared_for_each * clusters));
+  const Matrix<double> sample = points.select(all_indices(points.rows()), some);
+  Matrix<double> best;
+  double least = 0;
+  for (int start = 0; start < starts; ++start) {
+    Matrix<double> centres = spread_centres(sample, clusters, random);
+    if (const double inertia = lloyd(sample, centres, 100).inertia(); start == 0 || inertia < least) {
+      least = inertia;
+      best = std::move(centres);
+    }
   }
-  return best.labels;
+  return lloyd(points, best, 10).labels;
 }
 
 }  // namespace oncoloom::learn

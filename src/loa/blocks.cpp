@@ -15,15 +15,18 @@ constexpr double min_carriers = 10;  ///< Of a block's centre, in both halves.
 constexpr Index min_active = 5;      ///< In training.
 constexpr std::array covering_cuts{0.8, 0.6};
 constexpr std::size_t max_anchors = 64;  ///< A pair has one of this many best blocks.
-constexpr double pair_penalty = 2.5;
+constexpr double pair_penalty = 4;
+constexpr double min_pair_gain = 3;  ///< In evidence, over the better of its blocks.
 constexpr std::size_t max_refined = 6;
-constexpr double max_overlap = 0.7;  ///< Of two refined candidates' active samples.
+constexpr double max_overlap = 0.7;  ///< Of two candidates' active samples.
 constexpr double loosest_link = 0.5;
+constexpr int max_turns = 5;  ///< At refining one block of a pair, given the other.
 constexpr std::size_t max_centres = 48;
 constexpr std::array refining_cuts{0.95, 0.9, 0.85, 0.8, 0.75, 0.7, 0.65, 0.6, 0.55};
-/// Of the best-supported variant's. The set with the best expected Jaccard index reaches just below a half.
-constexpr double min_support = 0.4;
+/// Of the best-supported variant's.
+constexpr double min_support = 0.5;
 constexpr std::size_t max_modules = 3;
+constexpr double max_gap = 3;  ///< A module that scores this far below the best is not worth a test.
 constexpr double no_evidence = -1000;
 
 struct Block {
@@ -47,12 +50,25 @@ struct Candidate {
 
 struct Refined {
   double score = 0;
-  Members members;
+  Indices first;
+  Indices second;
+  Active active;
 };
 
-double overlap(const Active& a, const Active& b) {
-  const double shared = compute::count_shared(a, b);
-  return shared / (compute::count_ones(a) + compute::count_ones(b) - shared);
+Active in_both(Active a, const Active& b) {
+  std::ranges::transform(a, b, a.begin(), std::bit_and());
+  return a;
+}
+
+/// Adds `active` to `taken`, unless it is much like one that is there.
+bool take_if_new(Active active, std::vector<Active>& taken) {
+  for (const Active& other : taken) {
+    const double shared = compute::count_shared(active, other);
+    if (shared >= max_overlap * (compute::count_ones(active) + compute::count_ones(other) - shared))
+      return false;
+  }
+  taken.push_back(std::move(active));
+  return true;
 }
 
 class Search {
@@ -68,29 +84,33 @@ class Search {
     std::vector<Active> taken;
     for (const Candidate& candidate : rank()) {
       if (best.size() == max_refined) break;
-      Active active = blocks_[candidate.first].active;
-      std::ranges::transform(active, blocks_[candidate.second].active, active.begin(), std::bit_and());
-      if (std::ranges::any_of(taken,
-                              [&](const Active& other) { return overlap(active, other) > max_overlap; }))
-        continue;
-      taken.push_back(std::move(active));
-      best.push_back(candidate);
+      if (take_if_new(in_both(blocks_[candidate.first].active, blocks_[candidate.second].active), taken)) {
+        best.push_back(candidate);
+      }
     }
     return best;
   }
 
-  /// Nothing if one block of a pair swallows the other.
+  /// Nothing if a pair turns out little better than one of its blocks.
   std::optional<Refined> refine(const Candidate& candidate) {
     if (candidate.first == candidate.second) {
       const Block block = refine(blocks_[candidate.first], nullptr);
-      return Refined{evidence(block.active, block.active) + block.log_prior(), {block.rows}};
+      return Refined{evidence(block.active, block.active) + block.log_prior(), block.rows, {}, block.active};
     }
-    Block first = refine(blocks_[candidate.first], &blocks_[candidate.second]);
-    Block second = refine(blocks_[candidate.second], &first);
-    if (first.rows.empty() || second.rows.empty()) return std::nullopt;
+    Block first = blocks_[candidate.first];
+    Block second = blocks_[candidate.second];
+    for (int turn = 0; turn < max_turns; ++turn, std::swap(first, second)) {
+      Block better = refine(first, &second);
+      if (turn > 0 && better.rows == first.rows) break;
+      first = std::move(better);
+    }
+    const double together = evidence(first.active, second.active);
+    const double alone =
+        std::max(evidence(first.active, first.active), evidence(second.active, second.active));
+    if (together < alone + min_pair_gain) return std::nullopt;
     if (second.rows < first.rows) std::swap(first, second);
-    return Refined{evidence(first.active, second.active) + pair_log_prior(first, second),
-                   {first.rows, second.rows}};
+    return Refined{together + pair_log_prior(first, second), first.rows, second.rows,
+                   in_both(first.active, second.active)};
   }
 
  private:
@@ -142,7 +162,7 @@ class Search {
         const Index a = candidates[anchor].first;
         const Index b = candidates[later].first;
         const double together = evidence(blocks_[a].active, blocks_[b].active);
-        if (together > std::max(alone[a], alone[b])) {
+        if (together > std::max(alone[a], alone[b]) + min_pair_gain / 2) {
           candidates.push_back({together + pair_log_prior(blocks_[a], blocks_[b]), a, b});
         }
       }
@@ -171,17 +191,18 @@ class Search {
         scores.push_back(score);
       }
     }
-    const double best = std::ranges::max(scores);
+    const auto best = std::ranges::max_element(scores);
+    const Index centre = near[(best - scores.begin()) / refining_cuts.size() * near.size() / centres];
     std::vector<double> support(bits_.rows());
     for (std::size_t i = 0; i < scores.size(); ++i) {
-      const double weight = std::exp(scores[i] - best);
+      const double weight = std::exp(scores[i] - *best);
       for (const Index row :
            around[i / refining_cuts.size()].within(refining_cuts[i % refining_cuts.size()])) {
         support[row] += weight;
       }
     }
     const double needed = min_support * std::ranges::max(support);
-    return block_of(block.centre, indices_where(support.size(), [&](Index row) {
+    return block_of(centre, indices_where(support.size(), [&](Index row) {
                       return support[row] >= needed &&
                              (partner == nullptr || !std::ranges::binary_search(partner->rows, row));
                     }));
@@ -204,9 +225,11 @@ std::vector<Members> find_blocks(const GeneData& gene, const Half& training) {
   }
   std::ranges::stable_sort(refined, std::greater(), &Refined::score);
   std::vector<Members> best;
-  for (const Refined& module : refined) {
-    if (best.size() < max_modules && std::ranges::count(best, module.members) == 0)
-      best.push_back(module.members);
+  std::vector<Active> taken;
+  for (Refined& module : refined) {
+    if (best.size() == max_modules || module.score < refined.front().score - max_gap) break;
+    if (take_if_new(std::move(module.active), taken))
+      best.push_back({std::move(module.first), std::move(module.second)});
   }
   return best;
 }

@@ -8,8 +8,6 @@ namespace oncoloom::loa {
 struct Members {
   Indices first;
   Indices second;
-
-  friend bool operator==(const Members&, const Members&) = default;
 };
 
 /// The gene's few blocks and pairs of blocks that best explain the training half's labels, best first.

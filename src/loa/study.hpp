@@ -27,6 +27,6 @@ struct Study {
 };
 
 /// The id of a gene's unit of work, from which its random stream comes.
-[[nodiscard]] inline std::string unit_id(const Gene& gene) { return "modules of " + gene.name; }
+[[nodiscard]] inline std::string unit_id(const Gene& gene) { return "modules in " + gene.name; }
 
 }  // namespace oncoloom::loa

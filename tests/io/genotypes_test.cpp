@@ -1,5 +1,9 @@
 #include "oncoloom/io/genotypes.hpp"
 
+#ifdef ONCOLOOM_HTSLIB
+#include <htslib/vcf.h>
+#endif
+
 #include "oncoloom/core/random.hpp"
 #include "support/files.hpp"
 
@@ -189,6 +193,28 @@ TEST_F(PublishedGenotypes, AVcfReadByItsIndexIsPlinksConversionOfIt) {
   ok("cp $DATA/loa/kg.vcf.gz .; cp $DATA/loa/kg.vcf.gz.tbi .");
   const Names expected = calls(data("loa/chr22.bed"));
   EXPECT_TRUE(calls(path("kg.vcf.gz"), {{"22", 0, 19950000}, {"22", 19950002}}) == expected);
+}
+
+TEST_F(PublishedGenotypes, ABcfIsItsVcfWithOrWithoutAnIndex) {
+  const std::string vcf = data("loa/COMT.vcf.gz");
+  const std::string bcf = path("c.bcf");
+  htsFile* in = hts_open(vcf.c_str(), "r");
+  htsFile* out = hts_open(bcf.c_str(), "wb");
+  bcf_hdr_t* header = bcf_hdr_read(in);
+  bcf1_t* record = bcf_init();
+  EXPECT_EQ(bcf_hdr_write(out, header), 0);
+  while (bcf_read(in, header, record) == 0) EXPECT_EQ(bcf_write(out, header, record), 0);
+  bcf_destroy(record);
+  bcf_hdr_destroy(header);
+  hts_close(in);
+  hts_close(out);
+
+  EXPECT_TRUE(calls(bcf) == calls(vcf));
+  const std::vector<io::Span> spans{{"22", 19940000, 19945000}, {"22", 19950000}};
+  const Names streamed = calls(bcf, spans);
+  EXPECT_THAT(streamed.size(), testing::AllOf(testing::Gt(50U), testing::Lt(500U)));
+  ASSERT_EQ(bcf_index_build(bcf.c_str(), 14), 0);
+  EXPECT_TRUE(calls(bcf, spans) == streamed);
 }
 #endif
 

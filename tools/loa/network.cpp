@@ -92,10 +92,10 @@ void report_on(const Inspection& gene, const Names& ids, Approach approach, cli:
                   "half; the modules command tests them.",
                   name_of(approach), ids.size(), gene.gene,
                   cli::joined(cli::each(sizes, [](Index size) { return std::to_string(size); }), ", ")));
-  context.figure(
-      "network",
-      "The strongest links among the most linked variants: carried together more in cases, or less.",
-      [&] { return draw_links(gene, ids); });
+  context.figure("network",
+                 "The strongest links among the most linked variants: carried together more in cases "
+                 "(solid), or less (dashed).",
+                 [&] { return draw_links(gene, ids); });
   context.figure(
       "loa",
       "LOA among the most linked variants, with their modules. Red pairs are carried together more in cases.",

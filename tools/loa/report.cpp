@@ -86,8 +86,8 @@ void state_findings(const Result& result, const std::vector<Lead>& leads, cli::C
   for (const Summary& row : result.summaries) {
     counts.push_back(fmt::format("{} by {}", row.discoveries, name_of(row.approach)));
   }
-  context.finding(fmt::format("Modules with a held-out q < 0.05, in {} genes: {}.", result.genes.size(),
-                              cli::joined(counts, ", ")));
+  context.finding(fmt::format("Among {} genes, the modules with a held-out q < 0.05 are {}.",
+                              result.genes.size(), cli::joined(counts, ", ")));
   if (!leads.empty() && leads[0].second->q < significance) {
     const auto& [gene, module] = leads[0];
     context.finding(fmt::format(
