@@ -204,7 +204,7 @@ HWY_INLINE void neurons_backward(const UnitWeights& weights, const UnitState& un
 }
 
 void unit_backward(const UnitWeights& weights, const UnitState& unit, const Cases& cases, float head_weight,
-                   View delta, const UnitWeights& gradients, View scratch, Total& total) {
+                   const View& delta, const UnitWeights& gradients, const View& scratch, Total& total) {
   float* of_head = head_weight != 0 ? scratch.address : nullptr;
   if (of_head != nullptr)
     head_backward(weights, unit.state, cases, head_weight, gradients.head, of_head, total);
@@ -216,7 +216,7 @@ void unit_backward(const UnitWeights& weights, const UnitState& unit, const Case
   for (; k < delta.rows; ++k) neurons_backward<1>(weights, unit, k, shares, of_head, delta, gradients);
 }
 
-void gene_input(const GeneLinks& links, View by_case, View out) {
+void gene_input(const GeneLinks& links, const View& by_case, const View& out) {
   const Neurons dn;
   const GeneLinks own = links;  // a copy, which the compiler knows that no store changes
   float* sums = by_case.address;
@@ -237,8 +237,8 @@ void gene_input(const GeneLinks& links, View by_case, View out) {
   }
 }
 
-void gene_input_backward(const GeneLinks& links, View by_case, View by_link, View delta, View gate_gradients,
-                         View direct_gradients) {
+void gene_input_backward(const GeneLinks& links, const View& by_case, const View& by_link, const View& delta,
+                         const View& gate_gradients, const View& direct_gradients) {
   const Neurons dn;
   const GeneLinks own = links;
   float* deltas = by_case.address;
@@ -292,11 +292,12 @@ HWY_INLINE void add_block_product(const float* block, std::size_t out_step, std:
   });
 }
 
-void add_child(View block, View child, View out) {
+void add_child(const View& block, const View& child, const View& out) {
   add_block_product(block.address, term_width, 1, child, out);
 }
 
-void add_child_backward(View block, View child, View delta, View block_gradient, View child_delta) {
+void add_child_backward(const View& block, const View& child, const View& delta, const View& block_gradient,
+                        const View& child_delta) {
   add_block_product(block.address, 1, term_width, delta, child_delta);
   for (std::size_t k = 0; k < term_width; k += 2) {
     Sums<2 * term_width> sums;
@@ -335,22 +336,25 @@ void unit_head(const UnitWeights& weights, View state, View out) {
 }
 
 void unit_backward(const UnitWeights& weights, const UnitState& unit, const Cases& cases, float head_weight,
-                   View delta, const UnitWeights& gradients, View scratch, Total& total) {
+                   const View& delta, const UnitWeights& gradients, const View& scratch, Total& total) {
   HWY_DYNAMIC_DISPATCH(unit_backward)(weights, unit, cases, head_weight, delta, gradients, scratch, total);
 }
 
-void gene_input(const GeneLinks& links, View by_case, View out) {
+void gene_input(const GeneLinks& links, const View& by_case, const View& out) {
   HWY_DYNAMIC_DISPATCH(gene_input)(links, by_case, out);
 }
 
-void gene_input_backward(const GeneLinks& links, View by_case, View by_link, View delta, View gate_gradients,
-                         View direct_gradients) {
+void gene_input_backward(const GeneLinks& links, const View& by_case, const View& by_link, const View& delta,
+                         const View& gate_gradients, const View& direct_gradients) {
   HWY_DYNAMIC_DISPATCH(gene_input_backward)(links, by_case, by_link, delta, gate_gradients, direct_gradients);
 }
 
-void add_child(View block, View child, View out) { HWY_DYNAMIC_DISPATCH(add_child)(block, child, out); }
+void add_child(const View& block, const View& child, const View& out) {
+  HWY_DYNAMIC_DISPATCH(add_child)(block, child, out);
+}
 
-void add_child_backward(View block, View child, View delta, View block_gradient, View child_delta) {
+void add_child_backward(const View& block, const View& child, const View& delta, const View& block_gradient,
+                        const View& child_delta) {
   HWY_DYNAMIC_DISPATCH(add_child_backward)(block, child, delta, block_gradient, child_delta);
 }
 

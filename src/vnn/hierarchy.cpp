@@ -11,10 +11,30 @@ using compute::Tensor;
 using compute::term_width;
 using compute::View;
 
+namespace {
+
+/// Parents before children, but ascending within each run of unrelated terms: the CPU fetches memory ahead
+/// only in that direction.
+Indices parents_first(const Ontology& ontology) {
+  Indices run_of(ontology.terms.size());
+  Index run = 0;
+  for (std::size_t term = 0; term < run_of.size(); ++term) {
+    const Indices& children = ontology.children[term];
+    if (!children.empty() && run_of[children.back()] == run) ++run;
+    run_of[term] = run;
+  }
+  Indices order = all_indices(run_of.size());
+  std::ranges::stable_sort(order, std::greater(), [&](Index term) { return run_of[term]; });
+  return order;
+}
+
+}  // namespace
+
 Hierarchy::Hierarchy(const Ontology& ontology, nn::Parameters& parameters, std::size_t max_cells, Bias bias,
                      Random* random)
     : ontology_(ontology),
       parents_(ontology.terms.size()),
+      backward_order_(parents_first(ontology)),
       terms_(parameters, "terms", ontology.terms.size(), term_width, compute::padded_cases(max_cells),
              random),
       by_case_(compute::padded_cases(max_cells), compute::case_stride) {
@@ -130,7 +150,7 @@ void Hierarchy::forward() const {
 
 void Hierarchy::backward(const compute::Cases& cases, float head_weight, nn::Optimiser& optimiser,
                          compute::Total& heads_loss) const {
-  for (std::size_t term = ontology_.terms.size(); term-- > 0;) {
+  for (const Index term : backward_order_) {
     const View own = delta(term);
     if (term + 1 < ontology_.terms.size()) compute::fill(own, 0);
     for (const auto& [parent, block] : parents_[term]) {

@@ -60,7 +60,7 @@ void Units::forward(std::size_t unit, const compute::Cases& cases, float momentu
                         momentum);
 }
 
-void Units::backward(std::size_t unit, const compute::Cases& cases, float head_weight, View delta,
+void Units::backward(std::size_t unit, const compute::Cases& cases, float head_weight, const View& delta,
                      compute::Total& total) const {
   compute::unit_backward(weights(unit), kept(unit, cases.shares.cols), cases, head_weight, delta,
                          {of(neuron_gradients_, unit), head_gradients_.row_range(unit, 1),

@@ -44,7 +44,7 @@ void unit_head(const UnitWeights& weights, View state, View out);
 /// of the state from the units above, into that of the pre-activations. `scratch` is 1 x cases.
 /// A `head_weight` of zero skips the head, and leaves its gradients alone.
 void unit_backward(const UnitWeights& weights, const UnitState& unit, const Cases& cases, float head_weight,
-                   View delta, const UnitWeights& gradients, View scratch, Total& total);
+                   const View& delta, const UnitWeights& gradients, const View& scratch, Total& total);
 
 /// Where a case's neurons lie side by side, each case takes this many floats.
 inline constexpr std::size_t case_stride = 8;
@@ -65,13 +65,14 @@ struct GeneLinks {
 
 /// out = the sum of gate * direct over each case's mutated genes. `by_case` is cases x case_stride
 /// of scratch, and `by_link` genes x case_stride.
-void gene_input(const GeneLinks& links, View by_case, View out);
-void gene_input_backward(const GeneLinks& links, View by_case, View by_link, View delta, View gate_gradients,
-                         View direct_gradients);
+void gene_input(const GeneLinks& links, const View& by_case, const View& out);
+void gene_input_backward(const GeneLinks& links, const View& by_case, const View& by_link, const View& delta,
+                         const View& gate_gradients, const View& direct_gradients);
 
 /// out += block child, where `block` is a term_width x term_width matrix held as one row.
-void add_child(View block, View child, View out);
+void add_child(const View& block, const View& child, const View& out);
 /// Sets the block's gradient and adds to the child's.
-void add_child_backward(View block, View child, View delta, View block_gradient, View child_delta);
+void add_child_backward(const View& block, const View& child, const View& delta, const View& block_gradient,
+                        const View& child_delta);
 
 }  // namespace oncoloom::compute

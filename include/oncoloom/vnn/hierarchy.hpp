@@ -64,6 +64,7 @@ class Hierarchy {
   Indices first_link_{0};  ///< Each term's first row of the gates, and one past the last term's.
   Indices first_block_{0};
   std::vector<std::vector<ParentLink>> parents_;
+  Indices backward_order_;
   Indices delta_slot_;  ///< The leaves share one, as no other term reads theirs.
   Units terms_;
   nn::Parameter* gates_ = nullptr;

@@ -31,7 +31,7 @@ class Units {
   /// A negative momentum normalises by the running statistics.
   void forward(std::size_t unit, const compute::Cases& cases, float momentum) const;
   /// Turns `delta` from the state's gradient into the input's, and adds the head's loss to `total`.
-  void backward(std::size_t unit, const compute::Cases& cases, float head_weight, compute::View delta,
+  void backward(std::size_t unit, const compute::Cases& cases, float head_weight, const compute::View& delta,
                 compute::Total& total) const;
   void update(nn::Optimiser& optimiser) const;
   /// The head's value for the first `cases`.
