@@ -9,6 +9,22 @@
 namespace oncoloom::io {
 namespace {
 
+struct CallColumns {
+  Index gene = 0;
+  Index sample = 0;
+};
+
+/// A MAF's two columns; or those of a bare list of calls, which has no others.
+std::optional<CallColumns> call_columns(const Records& records) {
+  const auto both = [&](std::string_view gene, std::string_view sample) -> std::optional<CallColumns> {
+    const CallColumns columns{records.find_column(gene), records.find_column(sample)};
+    if (columns.gene == absent || columns.sample == absent) return {};
+    return columns;
+  };
+  if (const auto columns = both("hugosymbol", "tumorsamplebarcode")) return columns;
+  return records.header().size() == 2 ? both("gene", "sample") : std::nullopt;
+}
+
 Names counted_classes(const MafOptions& options) {
   Names classes = options.classes;
   if (classes.empty()) {
@@ -36,13 +52,10 @@ void report_classes(const Maf& maf, const std::string& source, Monitor& monitor)
 
 }  // namespace
 
-bool is_maf(const Records& records) {
-  return records.find_column("hugosymbol") != absent && records.find_column("tumorsamplebarcode") != absent;
-}
+bool is_maf(const Records& records) { return call_columns(records).has_value(); }
 
 Maf read_maf(Records& records, const MafOptions& options, Monitor& monitor) {
-  const Index gene_column = records.find_column("hugosymbol");
-  const Index sample_column = records.find_column("tumorsamplebarcode");
+  const auto [gene_column, sample_column] = call_columns(records).value_or(CallColumns{});
   const Index class_column = records.find_column("variantclassification");
   const Index filter_column = options.pass_only ? records.find_column("filter") : absent;
   const Names counted = counted_classes(options);

@@ -44,7 +44,9 @@ Indices check_coverage(const Names& genes, const Indices& columns, const BinaryT
         type.empty() ? "gene" : type,
         in_maf ? fmt::format(", where a MAF of as many exomes would name about {:.0f}", expected) : "",
         100 * coverage);
-    if (coverage < matching.min_coverage) {
+    // Chance moves a small MAF's count a long way, but with no gene at all the names are probably wrong.
+    const double allowance = in_maf && found > 0 ? std::sqrt(expected) : 0;
+    if (found + allowance < matching.min_coverage * expected) {
       throw InputError(fmt::format("{}; it lacks {}", message, preview(pick(genes, lacking))),
                        found == 0 && !type.empty()
                            ? fmt::format("give them with --{}s", type)

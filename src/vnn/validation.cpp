@@ -19,7 +19,7 @@ constexpr std::array<std::size_t, 5> sizes{Options::most_terms, 50, 25, 12, 6};
 constexpr std::size_t enough_pairs = 50000;
 constexpr std::size_t min_cells = 10;
 
-/// "errors" has a row of squared errors for each size, and "sizes" its terms and genes.
+/// "errors" has a row of errors for each size, and "sizes" its terms and genes.
 Archive follow_path(const Screen& screen, const learn::Split& fold, const Options& options, run::Unit& unit) {
   Path path(screen, fold.kept, options, unit.random);
   path.start(Stage(unit.monitor, 0, 0.25));
@@ -37,7 +37,7 @@ Archive follow_path(const Screen& screen, const learn::Split& fold, const Option
     const Model model(path.model(false, Stage(unit.monitor, done, done + 0.05)));
     const std::vector<float> predicted = model.predict(screen.for_model(model, fold.held));
     for (std::size_t i = 0; i < predicted.size(); ++i) {
-      errors(k, i) = static_cast<float>(std::pow(predicted[i] - screen.data.responses[fold.held[i]], 2));
+      errors(k, i) = predicted[i] - screen.data.responses[fold.held[i]];
     }
   }
   return {.arrays = {{"errors", std::move(errors)}, {"sizes", std::move(left)}}};
@@ -88,7 +88,7 @@ std::vector<PathPoint> validate_sizes(const Screen& screen, const Indices& rows,
     PathPoint& point = path.emplace_back(PathPoint{.max_terms = sizes[k]});
     for (std::size_t fold = 0; fold < folds.size(); ++fold) {
       const auto own = results[fold].array<float>("errors", sizes.size(), folds[fold].held.size()).row(k);
-      errors[k].insert(errors[k].end(), own.begin(), own.end());
+      for (const double error : own) errors[k].push_back(error * error);
       const auto& left = results[fold].array<double>("sizes", sizes.size(), 2);
       point.terms += left(k, 0) / static_cast<double>(folds.size());
       point.genes += left(k, 1) / static_cast<double>(folds.size());

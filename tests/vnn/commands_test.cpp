@@ -110,6 +110,7 @@ TEST_F(VnnSimulated, PredictsFromAMafUnlessItCoversTooFewGenes) {
   const Outcome from_maf = shell(predict + "--genotypes new.maf");
   EXPECT_THAT(from_maf.err, HasSubstr("a coverage of 100%"));
   EXPECT_EQ(from_maf.out, ok(predict + "--genotypes new.tsv"));
+  EXPECT_EQ(from_maf.out, ok("sed '1c gene\\tsample' new.maf | " + predict + "--genotypes -"));
 
   const std::string panel = "(head -n 1 new.maf; grep -F -f <(sed -n 2,4p truth.tsv | cut -f 2) new.maf) | ";
   fails(1, panel + predict + "--genotypes -", "has 3 of the model's");
