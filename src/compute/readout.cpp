@@ -108,14 +108,18 @@ void fit_readout(const DrugResponses& responses, const ReadoutPrior& prior, View
   float* table = scratch.address;
   float* deltas = table + states.cols * size;
   std::fill_n(table, 2 * states.cols * size, 0.0F);
+  double loss = 0;
   for (std::size_t i = 0; i < states.cols; ++i) {
     table[i * size] = 1;
-    for (std::size_t k = 0; k < term_width; ++k) table[i * size + k + 1] = row_of(states, k)[i];
+    for (std::size_t k = 0; k < term_width; ++k) {
+      const float state = table[i * size + k + 1] = row_of(states, k)[i];
+      deltas[i * size + k + 1] = prior.state_penalty * state;
+      loss += prior.state_penalty * state * state;
+    }
   }
   double penalties[last];
   for (std::size_t k = 0; k < last; ++k) penalties[k] = prior.noise / prior.variances[k];
   const Index* starts = responses.starts.address;
-  double loss = 0;
   for (std::size_t d = 0; d < coefficients.rows; ++d) {
     const Measurements drug{responses.cases.address + starts[d], responses.values.address + starts[d],
                             starts[d + 1] - starts[d], table};

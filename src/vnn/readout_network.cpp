@@ -12,7 +12,10 @@ using compute::readout_width;
 
 /// The noise's share of the variance within drugs. The likelihood would put it near a half, but responses
 /// have heavier tails than it assumes, and this validates better.
-constexpr float noise_share = 0.7F;
+constexpr float noise_share = 0.65F;
+/// On the root's squared state. It is worth so many measurements at a drug's mean, and keeps the network
+/// from memorising the noise of a cell line that has few.
+constexpr double state_penalty = 40;
 /// The hierarchy was fitted to the same responses, so the final coefficients are shrunk a little more.
 constexpr float final_noise_share = 1;
 
@@ -68,8 +71,11 @@ double ReadoutNetwork::forward(Index first_drug, Index drugs, compute::View delt
   // Every pass sees every cell line, so the statistics are those of a population and prediction can reuse
   // them.
   hierarchy_.forward({.shares = shares_, .rows = std::numeric_limits<Index>::max()}, 1);
+  prior_.state_penalty = static_cast<float>(state_penalty * count / measured_.starts.back());
+  const std::size_t cells = genotypes_.rows();
   compute::fit_readout({starts_.range(first_drug, drugs + 1), cases_, values_}, prior_,
-                       hierarchy_.root_state(), scratch_, coefficients_.row_range(first_drug, drugs), delta,
+                       hierarchy_.root_state().left(cells), scratch_,
+                       coefficients_.row_range(first_drug, drugs), delta.left(cells),
                        static_cast<float>(1 / count), total_);
   return total_.take() + (constants_[first_drug + drugs] - constants_[first_drug]) / count;
 }

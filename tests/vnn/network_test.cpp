@@ -159,8 +159,8 @@ double normal_deviance(Matrix<double> covariance, std::vector<double> y) {
 }
 
 // The kernel works with each drug's seven coefficients, and this with the covariance of its responses.
-TEST(VnnReadout, ItsLossIsTheMarginalLikelihood) {
-  constexpr double noise = 0.7;
+TEST(VnnReadout, ItsLossIsTheMarginalLikelihoodAndAPenaltyOnTheStates) {
+  constexpr double noise = 0.65;
   on_every_target([&] {
     ReadoutRig rig;
     const double loss = rig.network.loss();
@@ -182,7 +182,11 @@ TEST(VnnReadout, ItsLossIsTheMarginalLikelihood) {
       }
       deviance += normal_deviance(covariance, y);
     }
-    EXPECT_NEAR(loss, noise * (deviance / 60 - std::log(noise)), 1e-5);
+    double squares = 0;
+    for (std::size_t cell = 0; cell < measured.cells.size(); ++cell) {
+      for (const float state : root.column(cell)) squares += state * state;
+    }
+    EXPECT_NEAR(loss, noise * (deviance / 60 - std::log(noise)) + 40 * squares / 60, 1e-5 * loss);
   });
 }
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The accuracy figures of docs/vnn.md: the default prune on the five cohorts, and on all cell lines.
+# The accuracy figures of docs/vnn.md: the default prune on the five cohorts, on a sparse screen, and on all cell lines.
 # Usage: study.sh DATA/vnn OUT [flags for prune]. It takes about three minutes of one core.
 set -euo pipefail
 data=$1 out=$2
@@ -19,6 +19,7 @@ printf 'set\tmodel\tpearson\twithin_drug_pearson\tterms\tgenes\theld_out\tp\n'
 for cohort in stad brca paad kidney lihc; do
   prune "$cohort" --responses "$data/rebuilt/${cohort}_train.txt.gz" --test "$data/rebuilt/${cohort}_test.txt.gz" "$@"
 done
+prune lung --responses "$data/original/lung_train.txt.gz" --test "$data/original/lung_test.txt.gz" "$@"
 prune all --responses "$data/rebuilt/all.txt.gz" "$@"
 oncoloom-vnn explain --quiet --model "$out/all" --drug-names "$data/compound_names.txt.gz" \
   --drugs nutlin-3A,dabrafenib --top 3 | cut -f 2-

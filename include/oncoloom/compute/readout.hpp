@@ -21,7 +21,8 @@ struct DrugResponses {
 struct ReadoutPrior {
   View means;  ///< drugs x readout_width; a stride of zero gives all drugs the same.
   std::array<float, readout_width> variances{};
-  float noise = 1;  ///< A variance.
+  float noise = 1;          ///< A variance.
+  float state_penalty = 0;  ///< Times the sum of the squared states, added to the loss.
 };
 
 /// Sets each drug's row of `coefficients` to their posterior mean, given `states` (term_width x cases).
