@@ -70,7 +70,7 @@ Synergy read_synergy(const Source& source, Monitor& monitor) {
   const Names& header = records.header();
   const Indices drugs = records.assign_columns(
       {{"drug1", "druga", "drugrow", "compound1"}, {"drug2", "drugb", "drugcol", "compound2"}});
-  const Indices scores = indices_where(header.size(), [&](Index column) {
+  Indices scores = indices_where(header.size(), [&](Index column) {
     return std::ranges::count(drugs, column) == 0 && is_score(header[column]);
   });
   if (scores.empty() || std::ranges::max(drugs) >= header.size()) {
@@ -78,6 +78,7 @@ Synergy read_synergy(const Source& source, Monitor& monitor) {
                                  preview(header, 8)),
                      "name the columns drug1, drug2 and, for example, zip, bliss, loewe, hsa or synergy");
   }
+  scores = pick(scores, order_by_name(pick(header, scores)));
   Synergy synergy{pick(header, scores)};
   std::vector<double> values;
   while (records.next()) {

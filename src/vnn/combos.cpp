@@ -99,6 +99,20 @@ std::optional<Combination> closest(Routes& routes, const std::vector<Indices>& g
   return found;
 }
 
+/// A name without its case and separators. The sign of an enantiomer, as in (-)-JQ1, is no separator.
+std::string plain(std::string_view name) {
+  std::string key = lower_case(name);
+  if (const std::size_t sign = key.find("(-)"); sign != std::string::npos) key.replace(sign, 3, "(minus)");
+  std::erase_if(key, [](char c) { return std::string_view(" -_.").find(c) != std::string_view::npos; });
+  return key;
+}
+
+Names plain(const Names& names) {
+  Names keys;
+  for (const std::string& name : names) keys.push_back(plain(name));
+  return keys;
+}
+
 /// The mean of each column over `rows`, without the missing, and whatever their order.
 std::vector<double> column_means(const Matrix<double>& values, const Indices& rows) {
   const Matrix<double> own = values.select_rows(rows);
@@ -117,11 +131,12 @@ std::vector<double> column_means(const Matrix<double>& values, const Indices& ro
 std::vector<Combination> combinations(const Ontology& ontology, const std::vector<GeneSet>& targets,
                                       Monitor& monitor) {
   Routes routes(ontology);
-  const NameIndex index(routes.genes());
+  const Names keys = plain(routes.genes());
+  const NameIndex index(keys);
   std::vector<Indices> genes;
   Names without;
   for (const GeneSet& drug : targets) {
-    std::erase(genes.emplace_back(index.find(drug.genes)), absent);
+    std::erase(genes.emplace_back(index.find(distinct(plain(drug.genes)))), absent);
     if (genes.back().empty()) without.push_back(drug.name);
   }
   monitor.dropped("drugs with no target among the model's genes", without);
@@ -140,11 +155,11 @@ std::vector<Combination> combinations(const Ontology& ontology, const std::vecto
 SynergyCheck join_synergy(std::vector<Combination>& pairs, const std::vector<GeneSet>& targets,
                           const io::Synergy& synergy, Monitor& monitor) {
   Names keys;
-  for (const GeneSet& drug : targets) keys.push_back(keyword(drug.name));
+  for (const GeneSet& drug : targets) keys.push_back(plain(drug.name));
   const NameIndex index(keys);
   Names unknown;
   const auto find = [&](const std::string& name) {
-    const Index drug = keyword(name).empty() ? absent : index.find(keyword(name));
+    const Index drug = index.find(plain(name));
     if (drug == absent) unknown.push_back(name);
     return drug;
   };

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
-#include <numeric>
 
 #include "oncoloom/compute/host.hpp"
 #include "oncoloom/compute/subsystem.hpp"
@@ -12,6 +11,7 @@
 #include "oncoloom/learn/spectral.hpp"
 #include "oncoloom/stats/metrics.hpp"
 #include "oncoloom/stats/ranks.hpp"
+#include "vnn/vectors.hpp"
 
 namespace oncoloom::vnn {
 namespace {
@@ -44,10 +44,6 @@ Matrix<double> centred_predictions(const Model& model, const Data& data) {
       Matrix<float>(data.cell_names.size(), data.drug_names.size(), pairs).transposed().cast<double>();
   centre_rows(predicted);
   return predicted;
-}
-
-double dot(std::span<const double> a, std::span<const double> b) {
-  return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0);
 }
 
 /// Ridge regression on the leading principal components of some features of the cell lines.

@@ -9,6 +9,7 @@
 #include "oncoloom/core/ranking.hpp"
 #include "oncoloom/learn/solve.hpp"
 #include "oncoloom/stats/metrics.hpp"
+#include "vnn/vectors.hpp"
 
 namespace oncoloom::vnn {
 namespace {
@@ -38,10 +39,6 @@ Matrix<double> whitened(const Matrix<float>& z) {
 void sum_over(std::span<const Word> cells, const Matrix<double>& values, std::span<double> sums) {
   std::ranges::fill(sums, 0.0);
   for_each_one(cells, [&](Index cell) { compute::add_scaled(1, values.row(cell), sums); });
-}
-
-double dot(std::span<const double> a, std::span<const double> b) {
-  return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
 }
 
 }  // namespace

@@ -67,10 +67,6 @@ class CellCovariance {
   }
 
  private:
-  static double dot(std::span<const float> a, std::span<const float> b) {
-    return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0);
-  }
-
   static void advance(std::span<const float> moved, std::span<float> weights, std::span<float> errors,
                       std::span<float> direction) {
     const double before = dot(errors, errors);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "vnn/screen.hpp"
+#include "vnn/vectors.hpp"
 
 namespace oncoloom::vnn {
 
@@ -10,11 +11,6 @@ namespace oncoloom::vnn {
 /// The same against the responses of some rows.
 [[nodiscard]] Score score(std::string model, const Data& data, const Indices& rows,
                           const std::vector<double>& predicted);
-
-template <class T>
-[[nodiscard]] std::vector<double> as_doubles(const std::vector<T>& values) {
-  return {values.begin(), values.end()};
-}
 
 /// A way of predicting that uses neither genotypes nor fingerprints.
 struct Baseline {

@@ -85,7 +85,7 @@ TEST_F(VnnAnalyses, CombosJoinsMeasuredSynergyInEitherOrder) {
                        ",Etoposide\nTOP9,other\n");
   write("synergy",
         "ID,Drug1,Drug2,Cell line,ZIP,Bliss\n1,etoposide,MK2206,A,1,NA\n2,mk-2206,ETOPOSIDE,B,4,7\n"
-        "3,other,etoposide,A,9,9\n");
+        "3,other,etoposide,A,9,9\n4,(-)-etoposide,MK-2206,A,9,9\n");
   const Tsv pairs(ok("oncoloom-vnn combos --model run --targets targets --synergy synergy --dir combos"));
   ASSERT_EQ(pairs.rows.size(), 1U);
   EXPECT_THAT(pairs.rows[0], testing::IsSupersetOf(Tsv::Row{{"drug_a", "Etoposide"},

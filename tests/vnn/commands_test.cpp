@@ -160,6 +160,13 @@ TEST_F(VnnPublished, TheDefaultBeatsTheTwoMeansOnLiverAndClaimsNoEvidence) {
   EXPECT_GT(scores.number({{"model", "pruned_new_cells"}}, "p"), 0.01);
 }
 
+TEST_F(VnnPublished, TheDefaultDoesNotOverfitASparseScreen) {
+  const Tsv scores(ok("ln -s $DATA/vnn/* .; oncoloom-vnn prune --max-terms 100 --folds 0" + on_drugcell +
+                      "--responses original/lung_train.txt.gz --test original/lung_test.txt.gz"));
+  EXPECT_GT(scores.number({{"model", "pruned"}}, "pearson"),
+            scores.number({{"model", "two_means"}}, "pearson"));
+}
+
 // One epoch is enough, as the markers of an unpruned network do not depend on its weights.
 TEST_F(VnnPublished, MarkersOfAllCellLinesCarryOverAndAreTheKnownOnes) {
   const Tsv scores(

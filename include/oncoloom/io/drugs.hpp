@@ -17,7 +17,7 @@ namespace oncoloom::io {
 
 /// Measurements of pairs of drugs, such as DrugCombDB's or DrugComb's.
 struct Synergy {
-  Names scores;  ///< The columns whose names mention ZIP, Bliss, Loewe, HSA, synergy or score.
+  Names scores;  ///< The columns whose names mention ZIP, Bliss, Loewe, HSA, synergy or score, in order.
   std::vector<std::pair<std::string, std::string>> drugs;
   Matrix<double> values;  ///< Measurements x scores; NaN where missing.
 };

@@ -36,7 +36,7 @@ struct SynergyCheck {
   double p = not_available;  ///< Mann and Whitney's, two-sided.
 };
 
-/// Fills in the measurements. Drugs match in either order, whatever their case and punctuation.
+/// Fills in the measurements. Drugs match in either order, whatever their case, spaces and hyphens.
 SynergyCheck join_synergy(std::vector<Combination>& pairs, const std::vector<GeneSet>& targets,
                           const io::Synergy& synergy, Monitor& monitor);
 
