@@ -32,7 +32,7 @@ add_link_options(LINKER:--as-needed)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(oncoloom STATIC ${library_sources})
-target_include_directories(oncoloom PUBLIC include PRIVATE src)
+target_include_directories(oncoloom PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE src)
 target_compile_features(oncoloom PUBLIC cxx_std_20)
 target_compile_definitions(oncoloom PRIVATE ONCOLOOM_VERSION="${PROJECT_VERSION}" EIGEN_DONT_PARALLELIZE)
 target_link_libraries(oncoloom
@@ -53,7 +53,7 @@ foreach(tool rinn vnn cevae cae loa prep stats)
   list(APPEND oncoloom_tools oncoloom-${tool})
 endforeach()
 add_custom_target(tools DEPENDS ${oncoloom_tools})
-install(TARGETS ${oncoloom_tools})
+include(cmake/install.cmake)
 
 if(ONCOLOOM_TESTS)
   enable_testing()

@@ -13,11 +13,11 @@ export ONCOLOOM_DATA
 run := cmake/with-dependencies.sh
 cpp_files = $(shell find include src tools tests -name '*.cpp' -o -name '*.hpp')
 
-.PHONY: all configure demo test lint format bench install clean
+.PHONY: all configure demo test test-install test-cluster test-release lint format bench install deb tarball clean
 .NOTPARALLEL:
 
 all: configure
-	@$(run) cmake --build $(BUILD) -j $(JOBS) --target tools
+	@$(run) cmake --build $(BUILD) -j $(JOBS) --target tools manuals
 
 configure:
 	@$(run) cmake -S . -B $(BUILD) -G Ninja --log-level=NOTICE $(CMAKE_FLAGS)
@@ -29,9 +29,19 @@ test: configure
 	@$(run) cmake --build $(BUILD) -j $(JOBS)
 	@$(run) ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error
 
+test-install: all
+	@$(run) --also "man-db zsh" tests/release/install.sh $(BUILD)
+
+test-cluster: all
+	@$(run) --also "iproute2 procps slurm-client slurmctld slurmd" tests/cluster/slurm.sh $(BUILD)/bin
+	@$(run) --also snakemake tests/cluster/snakemake.sh $(BUILD)/bin
+
+test-release: deb tarball
+	@$(run) --also "git man-db zsh" tests/release/packages.sh $(BUILD)
+
 lint: configure
 	@$(run) --lint clang-format-19 --dry-run --Werror $(cpp_files)
-	shellcheck .ci/run cmake/*.sh tools/*.sh tests/fixtures/*/*.sh
+	shellcheck -x .ci/run tools/cluster/oncoloom-sbatch $(shell find cmake tools tests -name '*.sh')
 	flake8 tests
 	mypy --strict --cache-dir $(BUILD)/mypy tests/bench/bench.py
 	run-clang-tidy-19 -p $(BUILD) -j $(JOBS) -quiet
@@ -49,6 +59,12 @@ $(BUILD)/peers/bin/python:
 
 install: all
 	@$(run) cmake --install $(BUILD) --prefix $(PREFIX)
+
+deb: all
+	@$(run) --also "dpkg-dev file" cpack --config $(BUILD)/CPackConfig.cmake -G DEB -B $(BUILD)
+
+tarball:
+	@cmake/make-tarball.sh $(BUILD)/portable $(JOBS)
 
 clean:
 	rm -rf $(BUILD)

@@ -19,6 +19,7 @@ dependencies:
   - ninja
   - nlohmann_json
   - onednn
+  - patchelf
   - pkg-config
-  - spdlog
+  - spdlog>=1.12  # earlier builds carry a fmt of their own
   - zlib

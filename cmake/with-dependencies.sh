@@ -1,8 +1,8 @@
 #!/bin/sh
-# Usage: with-dependencies.sh [--lint] COMMAND...
+# Usage: with-dependencies.sh [--lint | --also PACKAGES] COMMAND...
 # Runs COMMAND where the build's dependencies are at hand. They come from, in this order: the conda
 # environment .conda, if it was made before; Debian's packages, if they can be installed without a
-# password; whatever is installed already; a new .conda.
+# password; whatever is installed already; a new .conda. What --lint and --also add comes only from Debian.
 set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
 environment=$root/.conda
@@ -10,15 +10,20 @@ environment=$root/.conda
 packages="g++ cmake ninja-build ccache pkg-config libboost-dev libcli11-dev libdnnl-dev libeigen3-dev
 libfast-float-dev libfmt-dev libgmock-dev libgtest-dev libhts-dev libhwy-dev libspdlog-dev
 nlohmann-json3-dev zlib1g-dev"
-lint=
+debian_only=
 if [ "$1" = --lint ]; then
-  lint=yes
+  debian_only=yes
   packages="$packages clang-format-19 clang-tidy-19 libomp-19-dev flake8 mypy shellcheck"
   shift
+elif [ "$1" = --also ]; then
+  debian_only=yes
+  packages="$packages $2"
+  shift 2
 fi
 
 in_environment() {
   PATH=$environment/bin:$PATH
+  export ONCOLOOM_BUNDLE="$environment"
   export CMAKE_PREFIX_PATH="$environment" CC="$environment/bin/cc" CXX="$environment/bin/c++"
   exec "$@"
 }
@@ -38,7 +43,7 @@ configures() {
   return $status
 }
 
-if [ -z "$lint" ] && [ -x "$environment/bin/cmake" ]; then in_environment "$@"; fi
+if [ -z "$debian_only" ] && [ -x "$environment/bin/cmake" ]; then in_environment "$@"; fi
 
 missing=
 for package in $packages; do
@@ -55,7 +60,7 @@ if command -v apt-get >/dev/null; then
     if install sudo; then exec "$@"; fi
   fi
 fi
-if [ -z "$lint" ]; then
+if [ -z "$debian_only" ]; then
   if configures; then exec "$@"; fi
   if "$root/cmake/make-environment.sh" "$root/environment.yml" "$environment"; then in_environment "$@"; fi
 fi
