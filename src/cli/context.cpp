@@ -180,7 +180,8 @@ run::Scheduler& Context::scheduler() {
   State& state = *state_;
   if (state.scheduler) return *state.scheduler;
   const Invocation& invocation = state.invocation;
-  run::Execution execution{invocation.seed, static_cast<int>(invocation.threads), nullptr, invocation.shard};
+  run::Execution execution{invocation.seed, static_cast<int>(invocation.threads), nullptr, invocation.shard,
+                           invocation.dry_run};
   if (!invocation.dir.empty()) {
     state.directory =
         std::make_unique<run::Directory>(invocation.dir, state.provenance(), state.command.kept_names());
@@ -193,6 +194,7 @@ run::Scheduler& Context::scheduler() {
 }
 
 run::Directory* Context::directory() {
+  if (state_->invocation.dry_run) scheduler().run(state_->command.name, {}, {});  // which has had no units
   static_cast<void>(scheduler());
   defer_signals(true);
   return state_->directory.get();

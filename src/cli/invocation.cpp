@@ -46,6 +46,11 @@ Command common_flags(const Command& command, Invocation& to, bool& paper) {
        .set = [&](const std::string& text) { to.shard = parse_shard(text); },
        .get = [&] { return to.shard ? fmt::format("{}/{}", to.shard->index, to.shard->count) : ""; },
        .identifies_run = false});
+  if (command.has_units) {
+    common.toggle("--dry-run", to.dry_run,
+                  "Only print how many units there are, and their likely time and memory");
+    common.flags.back().may_change();
+  }
   common.option("--preset", paper, Choices<bool>{{"default", false}, {"paper", true}},
                 command.paper_preset ? "paper: the method as published; flags override it"
                                      : "No effect on this command");
@@ -168,7 +173,7 @@ std::optional<Invocation> parse(const std::string& tool, Command& command, const
   for (const Binding& binding : all) binding.apply();
   if (paper && command.paper_preset) command.paper_preset();
   for (const Binding& binding : own) binding.apply();
-  invocation.finished_earlier = adopt_earlier_run(invocation.dir, own);
+  invocation.finished_earlier = adopt_earlier_run(invocation.dir, own) && !invocation.dry_run;
   if (invocation.shard && !command.has_units) throw UsageError("--shard: this command has no units to share");
   if (invocation.shard && invocation.dir.empty()) {
     throw UsageError("--shard needs --dir, where the shards meet");

@@ -17,6 +17,7 @@ struct Invocation {
   std::optional<run::Shard> shard;
   std::size_t threads = 1;
   std::uint64_t seed = 1;
+  bool dry_run = false;
   bool quiet = false;
   bool verbose = false;
   bool finished_earlier = false;  ///< `dir` holds all of this run, as an earlier format had it.

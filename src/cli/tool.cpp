@@ -1,9 +1,9 @@
 #include "oncoloom/cli/tool.hpp"
 
 #include <fmt/format.h>
-#include <sys/resource.h>
 
 #include <algorithm>
+#include <cmath>
 #include <new>
 
 #include "cli/console.hpp"
@@ -11,6 +11,7 @@
 #include "cli/signals.hpp"
 #include "oncoloom/compute/buffer.hpp"
 #include "oncoloom/io/safetensors.hpp"
+#include "oncoloom/run/estimate.hpp"
 
 namespace oncoloom::cli {
 namespace {
@@ -18,10 +19,15 @@ namespace {
 constexpr int failure = 1;
 constexpr int misuse = 2;
 
-long peak_megabytes() {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  return usage.ru_maxrss / 1024;
+void print(const run::Estimate& estimate, std::size_t threads) {
+  const auto rounded = [](double seconds) { return std::ceil(10 * seconds) / 10; };
+  io::write_tsv("-", [&](io::TsvWriter& out) {
+    out.row("task", "units", "to_do", "tried", "core_seconds", "longest_seconds", "threads", "seconds",
+            "memory_mb");
+    out.row(estimate.task, estimate.units, estimate.to_do, estimate.tried, rounded(estimate.core_seconds),
+            rounded(estimate.longest_seconds), threads, rounded(estimate.seconds),
+            std::ceil(estimate.megabytes));
+  });
 }
 
 void execute(const Command& command, const Invocation& invocation, Console& console) {
@@ -33,11 +39,13 @@ void execute(const Command& command, const Invocation& invocation, Console& cons
   try {
     Context context(command, invocation, console);
     command.run(context);
+  } catch (const run::Estimate& estimate) {
+    print(estimate, invocation.threads);
   } catch (const run::ShardFinished&) {
     console.detail("this call writes no tables");
   }
-  console.note(fmt::format("{} finished in {} with {} MB at most (version {}, seed {})", command.name,
-                           spell_duration(console.seconds()), peak_megabytes(), io::version(),
+  console.note(fmt::format("{} finished in {} with {:.0f} MB at most (version {}, seed {})", command.name,
+                           spell_duration(console.seconds()), run::peak_megabytes(), io::version(),
                            invocation.seed));
 }
 
@@ -96,7 +104,7 @@ int Tool::main(int argc, const char* const* argv) {
       return status;
     }
     console.error(fmt::format("stopped by signal {}", caught_signal()),
-                  "with --dir, finished units are kept and the same command resumes");
+                  "with --dir, the work so far is kept and the same command goes on");
     return 128 + caught_signal();
   };
   try {

@@ -3,12 +3,18 @@
 #include <algorithm>
 #include <cmath>
 
+#include "oncoloom/nn/resumption.hpp"
+
 namespace oncoloom::nn {
 
 Adam::Adam(const Parameters& parameters, AdamOptions options)
     : options_(options),
       first_moments_(parameters.same_shapes()),
       second_moments_(parameters.same_shapes()) {}
+
+void Adam::keep(Snapshot& snapshot) {
+  snapshot.keep(options_, l1_share_, steps_, first_moments_, second_moments_);
+}
 
 void Adam::begin_step() {
   ++steps_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "oncoloom/compute/linear.hpp"
+#include "oncoloom/nn/resumption.hpp"
 
 namespace oncoloom::nn {
 namespace {
@@ -69,6 +70,10 @@ void Parameters::load(const Archive& archive) {
     const auto& whole = archive.array<float>(parameter.name, parameter.value.rows, parameter.all_cols);
     assign(parameter, [&](std::size_t row, std::size_t col) { return whole(row, col); });
   }
+}
+
+void Parameters::keep(Snapshot& snapshot) const {
+  for (const Parameter& parameter : parameters_) snapshot.keep(parameter.value);
 }
 
 std::vector<compute::Tensor> Parameters::same_shapes() const {

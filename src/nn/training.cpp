@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "oncoloom/nn/resumption.hpp"
+
 namespace oncoloom::nn {
 namespace {
 
@@ -37,42 +39,61 @@ History History::load(const Archive& archive) {
           archive.count("history.kept_epoch")};
 }
 
+void History::keep(Snapshot& snapshot) { snapshot.keep(loss, validation, kept_epoch); }
+
+Epochs::Epochs(Trainee trainee, Optimiser& optimiser, const Schedule& schedule, Indices rows, Random& random)
+    : trainee_(std::move(trainee)),
+      optimiser_(optimiser),
+      schedule_(schedule),
+      rows_(std::move(rows)),
+      random_(random),
+      best_weights_(trainee_.validate ? trainee_.parameters->same_shapes() : std::vector<compute::Tensor>()) {
+}
+
+bool Epochs::finished() const {
+  const std::size_t done = history_.loss.size();
+  return done >= schedule_.epochs ||
+         (schedule_.patience > 0 && done - history_.kept_epoch >= schedule_.patience);
+}
+
+void Epochs::advance(Monitor& monitor) {
+  const compute::FlushDenormals flush;
+  const std::size_t done = history_.loss.size();
+  const std::size_t batch = std::min(schedule_.batch, rows_.size());
+  const std::size_t used = schedule_.drop_last ? rows_.size() / batch * batch : rows_.size();
+  if (schedule_.shuffle) random_.shuffle(rows_);
+  for (std::size_t first = 0; first < used; first += batch) {
+    const double share = static_cast<double>(first) / static_cast<double>(used);
+    monitor.progress("training", (static_cast<double>(done) + share) / static_cast<double>(schedule_.epochs));
+    optimiser_.begin_step();
+    trainee_.step(std::span(rows_).subspan(first, std::min(batch, used - first)), first + batch >= used);
+  }
+  const std::size_t number = schedule_.first_epoch + done;
+  history_.loss.push_back(checked(trainee_.loss(), number));
+  if (!trainee_.validate) {
+    history_.validation.push_back(not_available);
+    history_.kept_epoch = done + 1;
+    return;
+  }
+  const double score = history_.validation.emplace_back(checked(trainee_.validate(), number));
+  if (done == 0 || score < best_ - schedule_.min_gain * std::abs(best_)) {
+    best_ = score;
+    history_.kept_epoch = done + 1;
+    trainee_.parameters->copy_to(best_weights_);
+  }
+  if (finished()) trainee_.parameters->copy_from(best_weights_);
+}
+
+void Epochs::keep(Snapshot& snapshot) {
+  history_.keep(snapshot);
+  snapshot.keep(rows_, best_, best_weights_);
+}
+
 History train(const Trainee& trainee, Optimiser& optimiser, const Schedule& schedule, Indices rows,
               Random& random, Monitor& monitor) {
-  const compute::FlushDenormals flush;
-  const std::size_t batch = std::min(schedule.batch, rows.size());
-  const std::size_t used = schedule.drop_last ? rows.size() / batch * batch : rows.size();
-  const auto best_weights =
-      trainee.validate ? trainee.parameters->same_shapes() : std::vector<compute::Tensor>();
-  double best = 0;
-
-  History history;
-  for (std::size_t epoch = 1; epoch <= schedule.epochs; ++epoch) {
-    if (schedule.shuffle) random.shuffle(rows);
-    for (std::size_t first = 0; first < used; first += batch) {
-      const double share = static_cast<double>(first) / static_cast<double>(used);
-      monitor.progress("training",
-                       (static_cast<double>(epoch - 1) + share) / static_cast<double>(schedule.epochs));
-      optimiser.begin_step();
-      trainee.step(std::span(rows).subspan(first, std::min(batch, used - first)), first + batch >= used);
-    }
-    const std::size_t number = schedule.first_epoch + epoch - 1;
-    history.loss.push_back(checked(trainee.loss(), number));
-    if (!trainee.validate) {
-      history.validation.push_back(not_available);
-      history.kept_epoch = epoch;
-      continue;
-    }
-    const double score = history.validation.emplace_back(checked(trainee.validate(), number));
-    if (epoch == 1 || score < best - schedule.min_gain * std::abs(best)) {
-      best = score;
-      history.kept_epoch = epoch;
-      trainee.parameters->copy_to(best_weights);
-    }
-    if (schedule.patience > 0 && epoch - history.kept_epoch >= schedule.patience) break;
-  }
-  if (trainee.validate && history.kept_epoch > 0) trainee.parameters->copy_from(best_weights);
-  return history;
+  Epochs epochs(trainee, optimiser, schedule, std::move(rows), random);
+  while (!epochs.finished()) epochs.advance(monitor);
+  return epochs.history();
 }
 
 }  // namespace oncoloom::nn

@@ -2,30 +2,67 @@
 
 #include <cmath>
 #include <numeric>
+#include <optional>
+
+#include "oncoloom/nn/resumption.hpp"
 
 namespace oncoloom::rinn {
 namespace {
 
-/// A network with its optimiser, part of the way through training.
+constexpr double largest_idle_weight = 3e-3;
+
+/// One network's two phases: descent at a steady rate, and settling as the rate falls to zero.
 class Training {
  public:
-  Training(const Cohort& cohort, const Architecture& shape, const Setting& setting, std::size_t batch,
-           const Network::Start& start, Random& random)
+  Training(const Cohort& cohort, const Roles& roles, const Architecture& shape, const Setting& setting,
+           const Network::Start& start)
       : cohort_(cohort),
+        roles_(roles),
         setting_(setting),
         l1_(start.l1),
-        batch_(batch),
-        random_(random),
-        network_(shape, batch, start),
-        adam_(network_.parameters(), {.rate = setting.lr}) {}
+        batch_(std::min(setting.batch, roles.training.size())),
+        most_settling_(static_cast<std::size_t>(setting.settle * static_cast<double>(setting.epochs))),
+        random_(*start.random),
+        network_(shape, batch_, start),
+        adam_(network_.parameters(), {.rate = setting.lr}),
+        descent_(trainee(!roles.validation.empty()), adam_,
+                 {.epochs = setting.epochs - most_settling_,
+                  .batch = batch_,
+                  .drop_last = true,
+                  .patience = setting.patience,
+                  .min_gain = 5e-5},
+                 roles.training, random_) {
+    if (setting.start == Start::cold) return;
+    centre_outputs();
+    // Adam moves a weight by about the rate in a step, and the weights need to move by about one.
+    const std::size_t steps = (setting.epochs - most_settling_) * (roles.training.size() / batch_);
+    rising_steps_ = std::min(1 / setting.lr, static_cast<double>(steps) / 3);
+    prepare_step();
+  }
 
-  [[nodiscard]] Network& network() { return network_; }
+  /// Adds the weights and the history to `model`.
+  void run(Monitor& whole, Archive& model) {
+    nn::Resumption monitor(whole, [this](nn::Snapshot& snapshot) { keep(snapshot); });
+    const auto finish = [&](nn::Epochs& phase, Stage stage) {
+      for (; !phase.finished(); phase.advance(stage)) monitor.between_rounds();
+      return phase.history();
+    };
+    nn::History history = finish(descent_, {monitor, 0, 1 - setting_.settle});
+    if (most_settling_ > 0) {
+      history.append(finish(settling(), {monitor, 1 - setting_.settle, 1}));
+      if (l1_ > 0)
+        network_.zero_weights_below(static_cast<float>(std::min(setting_.lr, largest_idle_weight)));
+    }
+    network_.parameters().store(model);
+    history.store(model);
+  }
 
+ private:
   /// Cancels what the hidden units' mean adds to the outputs. Otherwise the quickest way to undo it is to
   /// switch the units off, and a deep softplus network is slow to recover, or never does.
-  void centre_outputs(const Indices& rows) {
+  void centre_outputs() {
     const Matrix<float> states =
-        network_.last_layer(network_.drives(cohort_.data, std::span(rows).first(batch_)));
+        network_.last_layer(network_.drives(cohort_.data, std::span(roles_.training).first(batch_)));
     Archive weights;
     network_.parameters().store(weights);
     const Matrix<float>& to_outputs = weights.array<float>("output.weights");
@@ -38,67 +75,71 @@ class Training {
     network_.parameters().load(weights);
   }
 
-  nn::History descend(const Roles& roles, std::size_t epochs, Monitor& monitor) {
-    // Adam moves a weight by about the rate in a step, and the weights need to move by about one.
-    const std::size_t all_steps = epochs * (roles.training.size() / batch_);
-    const double rising =
-        setting_.start == Start::warm ? std::min(1 / setting_.lr, static_cast<double>(all_steps) / 3) : 0;
-    double steps = 0;
-    const auto raise_penalty = [&] {
-      adam_.set_l1_share(++steps < rising ? static_cast<float>(steps / rising) : 1);
-    };
-    raise_penalty();
-    nn::Trainee trainee = this->trainee(raise_penalty);
-    if (!roles.validation.empty()) {
-      trainee.validate = [&] { return network_.cross_entropy(cohort_.data, roles.validation) + penalty(); };
-    }
-    const nn::Schedule schedule{.epochs = epochs,
-                                .batch = batch_,
-                                .drop_last = true,
-                                .patience = setting_.patience,
-                                .min_gain = 5e-5};
-    return nn::train(trainee, adam_, schedule, roles.training, random_, monitor);
-  }
-
-  /// Lowers the rate to zero, and then zeroes the weights that are within a step of it at the full rate.
-  nn::History settle(const Indices& rows, std::size_t epochs, std::size_t first_epoch, Monitor& monitor) {
-    const std::size_t steps = epochs * (rows.size() / batch_);
-    std::size_t left = steps;
+  /// Follows the descent, in proportion to its length, on the validation rows too.
+  nn::Epochs& settling() {
+    if (settling_) return *settling_;
+    const std::size_t done = descent_.history().loss.size();
+    const auto in_proportion = std::ceil(static_cast<double>(done) * setting_.settle / (1 - setting_.settle));
+    const std::size_t epochs = std::min(most_settling_, static_cast<std::size_t>(in_proportion));
+    Indices rows = roles_.seen();
+    settling_steps_ = epochs * (rows.size() / batch_);
+    steps_ = 0;
     adam_.set_l1_share(1);
-    const nn::Trainee trainee = this->trainee([&] {
-      adam_.set_rate(setting_.lr * std::pow(static_cast<double>(--left) / static_cast<double>(steps), 2));
-    });
-    const nn::Schedule schedule{
-        .epochs = epochs, .batch = batch_, .drop_last = true, .first_epoch = first_epoch};
-    nn::History history = nn::train(trainee, adam_, schedule, rows, random_, monitor);
-    if (l1_ > 0) network_.zero_weights_below(static_cast<float>(std::min(setting_.lr, largest_idle_weight)));
-    return history;
+    return settling_.emplace(
+        trainee(false), adam_,
+        nn::Schedule{.epochs = epochs, .batch = batch_, .drop_last = true, .first_epoch = done + 1},
+        std::move(rows), random_);
   }
 
- private:
-  static constexpr double largest_idle_weight = 3e-3;
+  void prepare_step() {
+    ++steps_;
+    if (settling_) {
+      adam_.set_rate(setting_.lr * std::pow(1 - steps_ / static_cast<double>(settling_steps_), 2));
+    } else {
+      adam_.set_l1_share(steps_ < rising_steps_ ? static_cast<float>(steps_ / rising_steps_) : 1);
+    }
+  }
 
   [[nodiscard]] double penalty() const { return l1_ * network_.sum_abs_w(); }
 
   // The gradient needs no logarithm, so only an epoch's last batch pays for the loss's value.
-  [[nodiscard]] nn::Trainee trainee(const std::function<void()>& after_step) {
-    return {.parameters = &network_.parameters(),
-            .step =
-                [this, after_step](std::span<const Index> rows, bool last) {
-                  network_.step(cohort_.data, rows, adam_, last ? &last_batch_ : nullptr);
-                  after_step();
-                },
-            .loss = [this] { return last_batch_.take() + penalty(); }};
+  [[nodiscard]] nn::Trainee trainee(bool validated) {
+    nn::Trainee made{.parameters = &network_.parameters(),
+                     .step =
+                         [this](std::span<const Index> rows, bool last) {
+                           network_.step(cohort_.data, rows, adam_, last ? &last_batch_ : nullptr);
+                           prepare_step();
+                         },
+                     .loss = [this] { return last_batch_.take() + penalty(); }};
+    if (validated) {
+      made.validate = [this] { return network_.cross_entropy(cohort_.data, roles_.validation) + penalty(); };
+    }
+    return made;
+  }
+
+  void keep(nn::Snapshot& snapshot) {
+    descent_.keep(snapshot);
+    if (descent_.finished()) settling().keep(snapshot);
+    network_.parameters().keep(snapshot);
+    adam_.keep(snapshot);
+    snapshot.keep(random_, steps_);
   }
 
   const Cohort& cohort_;
+  const Roles& roles_;
   const Setting& setting_;
   double l1_;
   std::size_t batch_;
+  std::size_t most_settling_;
   Random& random_;
   Network network_;
   nn::Adam adam_;
   compute::Total last_batch_;
+  nn::Epochs descent_;
+  std::optional<nn::Epochs> settling_;
+  double steps_ = 0;  ///< Of the present phase.
+  double rising_steps_ = 0;
+  std::size_t settling_steps_ = 0;
 };
 
 }  // namespace
@@ -111,30 +152,15 @@ Archive fit(const Cohort& cohort, const Roles& roles, const Matrix<double>& base
   shape.hidden = setting.hidden;
   shape.arch = setting.arch;
   shape.activation = setting.activation;
-  const Indices seen = roles.seen();
-  const double l1 = setting.l1.value_or(default_l1(seen.size(), shape.outputs));
+  const double l1 = setting.l1.value_or(default_l1(roles.seen().size(), shape.outputs));
   const bool warm = setting.start == Start::warm;
   const Network::Start start{&random, static_cast<float>(l1),
                              warm || shape.covariates > 0 ? &baseline : nullptr, warm ? 0.3 : 1};
-  Training training(cohort, shape, setting, std::min(setting.batch, roles.training.size()), start, random);
-  if (warm) training.centre_outputs(roles.training);
-
-  const auto most_settling = static_cast<std::size_t>(setting.settle * static_cast<double>(setting.epochs));
-  Stage descending(monitor, 0, 1 - setting.settle);
-  nn::History history = training.descend(roles, setting.epochs - most_settling, descending);
-  if (most_settling > 0) {
-    const std::size_t done = history.loss.size();
-    const auto in_proportion = std::ceil(static_cast<double>(done) * setting.settle / (1 - setting.settle));
-    Stage settling(monitor, 1 - setting.settle, 1);
-    history.append(training.settle(seen, std::min(most_settling, static_cast<std::size_t>(in_proportion)),
-                                   done + 1, settling));
-  }
 
   Archive model;
+  Training(cohort, roles, shape, setting, start).run(monitor, model);
   description.store(model);
   setting.store(model);
-  training.network().parameters().store(model);
-  history.store(model);
   model.set_number("l1", l1);
   return model;
 }

@@ -47,6 +47,7 @@ class JobMonitor : public Stage {
     tally_.done += share_ * (fraction - std::exchange(reported_, fraction));
     Stage::progress(task, tally_.done);
   }
+  Archive* saved_state() override { return nullptr; }  // a bracket keeps only its finished jobs
 
  private:
   Tally& tally_;
@@ -56,6 +57,17 @@ class JobMonitor : public Stage {
 
 /// A unit's result has a row for each job.
 enum Column : unsigned char { trial, brief, cel, auroc, aupr, sum_abs_w, columns };
+
+std::vector<double> row_of(const Job& job, const Score& score) {
+  return {static_cast<double>(job.trial),
+          job.brief ? 1.0 : 0.0,
+          score.cel,
+          score.auroc,
+          score.aupr,
+          score.sum_abs_w};
+}
+
+Score score_in(std::span<const double> row) { return {{}, row[cel], row[auroc], row[aupr], row[sum_abs_w]}; }
 
 class Contest {
  public:
@@ -74,9 +86,7 @@ class Contest {
   }
 
   [[nodiscard]] Archive one_job(const Job& job, Monitor& monitor) const {
-    std::vector<double> log;
-    run({job}, monitor, log);
-    return as_result(log);
+    return as_result(row_of(job, validate(job, monitor)));
   }
 
   [[nodiscard]] Archive bracket(Indices trials, Monitor& monitor) const {
@@ -143,17 +153,27 @@ class Contest {
     std::vector<double> costs;
     double total = 0;
     for (const Job& job : jobs) total += costs.emplace_back(cost(job));
-    const Indices order = largest(costs, jobs.size());
-    std::vector<Score> scores(jobs.size());
+    Archive unsaved;
+    Archive& done = monitor.saved_state() != nullptr ? *monitor.saved_state() : unsaved;
+    const auto name_of = [](const Job& job) {
+      return fmt::format("{} {} {}", job.trial, job.fold, job.brief);
+    };
+    const Indices missing =
+        indices_where(jobs.size(), [&](Index i) { return !done.arrays.contains(name_of(jobs[i])); });
+    const Indices order = largest(costs, jobs.size(), missing);
     JobMonitor::Tally tally;
-    parallel_for(jobs.size(), threads_, [&](std::size_t position) {
-      const Index i = order[position];
-      JobMonitor own(monitor, tally, costs[i] / total);
-      scores[i] = validate(jobs[i], own);
+    parallel_for(order.size(), threads_, [&](std::size_t position) {
+      const Job& job = jobs[order[position]];
+      JobMonitor own(monitor, tally, costs[order[position]] / total);
+      Matrix<double> row = as_row(row_of(job, validate(job, own)));
+      const std::scoped_lock lock(tally.mutex);
+      done.arrays[name_of(job)] = std::move(row);
     });
-    for (std::size_t i = 0; i < jobs.size(); ++i) {
-      log.insert(log.end(), {static_cast<double>(jobs[i].trial), jobs[i].brief ? 1.0 : 0.0, scores[i].cel,
-                             scores[i].auroc, scores[i].aupr, scores[i].sum_abs_w});
+    std::vector<Score> scores;
+    for (const Job& job : jobs) {
+      const auto row = done.array<double>(name_of(job), 1, columns).flat();
+      log.insert(log.end(), row.begin(), row.end());
+      scores.push_back(score_in(row));
     }
     return scores;
   }
@@ -203,8 +223,7 @@ Trials run_trials(const Cohort& cohort, const std::vector<Setting>& settings, co
       const bool is_brief = jobs(j, brief) != 0;
       Trial& one = trials.at(i);
       one.epochs_trained += static_cast<double>((is_brief ? briefly(one.setting) : one.setting).epochs);
-      (is_brief ? one.score : in_full[i].emplace_back()) = {
-          {}, jobs(j, cel), jobs(j, auroc), jobs(j, aupr), jobs(j, sum_abs_w)};
+      (is_brief ? one.score : in_full[i].emplace_back()) = score_in(jobs.row(j));
     }
   }
   for (std::size_t i = 0; i < trials.size(); ++i) {

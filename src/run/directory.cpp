@@ -6,7 +6,6 @@
 #include <nlohmann/json.hpp>
 
 #include "oncoloom/core/error.hpp"
-#include "oncoloom/core/random.hpp"
 #include "oncoloom/io/output.hpp"
 #include "oncoloom/io/safetensors.hpp"
 
@@ -17,7 +16,6 @@ namespace fs = std::filesystem;
 using Json = nlohmann::ordered_json;
 
 constexpr std::string_view record_name = "run.json";
-constexpr std::string_view batch_kind = "oncoloom batch of units";
 
 /// Paths and arguments may be any bytes, which JSON cannot hold.
 std::string dump(const Json& value, int indent) {
@@ -65,21 +63,6 @@ std::string difference(const Json& stored, const Provenance& run) {
     if (!run.inputs.contains(flag)) return "with " + flag;
   }
   return {};
-}
-
-/// Entries of a batch are named "<unit's position>/<name>".
-template <class Entries>
-void pack(const Entries& entries, std::size_t position, Entries& batch) {
-  for (const auto& [name, value] : entries) batch.emplace(fmt::format("{}/{}", position, name), value);
-}
-
-template <class Entries>
-void unpack(Entries& batch, std::size_t position, Entries& entries) {
-  const std::string prefix = fmt::format("{}/", position);
-  for (auto entry = batch.lower_bound(prefix); entry != batch.end() && entry->first.starts_with(prefix);
-       ++entry) {
-    entries.insert_or_assign(entry->first.substr(prefix.size()), std::move(entry->second));
-  }
 }
 
 }  // namespace
@@ -152,45 +135,6 @@ std::string Directory::file(const std::string& name) {
   claim();
   fs::create_directories((path_ / name).parent_path());
   return path_ / name;
-}
-
-UnitResults Directory::load_units(Monitor& monitor) const {
-  UnitResults units;
-  if (!fs::exists(path_ / "units")) return units;
-  check_same_run();  // another process may have claimed the directory since it was opened
-  for (const auto& entry : fs::directory_iterator(path_ / "units")) {
-    if (entry.path().extension() != ".safetensors") continue;
-    try {
-      Archive batch = io::read_archive(io::Source(entry.path()), batch_kind);
-      const Names ids = batch.list("units");
-      for (std::size_t i = 0; i < ids.size(); ++i) {
-        Archive& unit = units[ids[i]];
-        unit.source = batch.source;
-        unpack(batch.arrays, i, unit.arrays);
-        unpack(batch.texts, i, unit.texts);
-        unpack(batch.lists, i, unit.lists);
-      }
-    } catch (const InputError& error) {
-      monitor.warn(fmt::format("{}; ignoring it", error.what()));
-    }
-  }
-  return units;
-}
-
-void Directory::publish(const std::map<std::string, const Archive*>& units) {
-  claim();
-  Archive batch;
-  Names& ids = batch.lists["units"];
-  Random name(0);  // batches of the same units get the same name, and other batches another
-  for (const auto& [id, unit] : units) {
-    pack(unit->arrays, ids.size(), batch.arrays);
-    pack(unit->texts, ids.size(), batch.texts);
-    pack(unit->lists, ids.size(), batch.lists);
-    ids.push_back(id);
-    name = name.derive(id);
-  }
-  fs::create_directories(path_ / "units");
-  io::write_archive(path_ / "units" / fmt::format("{:016x}.safetensors", name.next()), batch_kind, batch);
 }
 
 void Directory::finish(Names log, std::map<std::string, Names> dropped,

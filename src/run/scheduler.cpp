@@ -5,58 +5,83 @@
 #include <chrono>
 #include <mutex>
 
+#include "oncoloom/core/error.hpp"
 #include "oncoloom/core/parallel.hpp"
 #include "oncoloom/run/directory.hpp"
+#include "oncoloom/run/estimate.hpp"
+#include "oncoloom/run/units.hpp"
 
 namespace oncoloom::run {
 namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// The most work that a killed process loses, and so also the least that a batch file holds.
-constexpr std::chrono::seconds publishing_interval{10};
-
-/// What the threads of one call share: their progress, and the units waiting to be published.
+/// What the threads of one call share: their progress, and the run directory if there is one.
 class Board {
  public:
-  Board(std::string_view task, std::size_t units, Directory* directory, Monitor& monitor)
-      : task_(task), units_(static_cast<double>(units)), directory_(directory), monitor_(monitor) {}
+  Board(std::string_view task, Directory* directory, Monitor& monitor)
+      : task_(task),
+        directory_(directory),
+        store_(directory != nullptr ? directory->units() : ""),
+        monitor_(monitor) {}
 
+  [[nodiscard]] bool keeps() const { return directory_ != nullptr; }
+  [[nodiscard]] UnitResults load() {
+    if (!keeps()) return {};
+    UnitResults units = store_.load(monitor_);
+    if (!units.empty())
+      directory_->check_same_run();  // another process may have claimed it since it was opened
+    return units;
+  }
+  [[nodiscard]] Archive load_unfinished(const std::string& id) const {
+    return store_.load_unfinished(id, monitor_);
+  }
+  void save_unfinished(const std::string& id, Archive state) {
+    const std::scoped_lock lock(mutex_);
+    directory_->claim();
+    store_.save_unfinished(id, std::move(state));
+  }
+
+  void expect(std::size_t units) { units_ = static_cast<double>(units); }
   void advance(double units) {
     const std::scoped_lock lock(mutex_);
     done_ += units;
-    if (Clock::now() - published_ >= publishing_interval) publish();
+    if (Clock::now() >= next_publication_) publish();
     monitor_.progress(task_, done_ / units_);
   }
 
   void add(const std::string& id, const Archive& result) {
     const std::scoped_lock lock(mutex_);
-    if (directory_ != nullptr) waiting_.emplace(id, &result);
+    if (keeps()) store_.add(id, result);
   }
 
-  /// The caller holds the lock, or is the only thread left.
+  /// The caller holds the lock, or is the only thread left. A unit is safe as soon as it ends, unless they
+  /// come so fast that writing would take over a fiftieth of the time; a kill then loses ten seconds at most.
   void publish() {
-    if (waiting_.empty()) return;
-    directory_->publish(waiting_);
-    waiting_.clear();
-    published_ = Clock::now();
+    if (!store_.has_waiting()) return;
+    const Clock::time_point start = Clock::now();
+    directory_->claim();
+    store_.publish();
+    next_publication_ =
+        Clock::now() + std::min<Clock::duration>(50 * (Clock::now() - start), std::chrono::seconds(10));
   }
 
  private:
   std::string_view task_;
-  double units_;
   Directory* directory_;
+  UnitStore store_;
   Monitor& monitor_;
   std::mutex mutex_;
+  double units_ = 1;
   double done_ = 0;
-  std::map<std::string, const Archive*> waiting_;
-  Clock::time_point published_ = Clock::now();
+  Clock::time_point next_publication_;
 };
 
-/// Adds one unit's progress to the board.
+/// Adds one unit's progress to the board, and holds its saved state.
 class UnitMonitor : public Stage {
  public:
-  UnitMonitor(Monitor& whole, Board& board) : Stage(whole, 0, 1), board_(board) {}
+  UnitMonitor(Monitor& whole, Board& board, Archive saved)
+      : Stage(whole, 0, 1), board_(board), saved_(std::move(saved)) {}
 
   void progress(std::string_view /*task*/, double fraction) override {
     // Steps can take microseconds, so most calls must not touch the shared lock.
@@ -65,9 +90,11 @@ class UnitMonitor : public Stage {
     reported_at_ = now;
     board_.advance(fraction - std::exchange(reported_, fraction));
   }
+  Archive* saved_state() override { return board_.keeps() ? &saved_ : nullptr; }
 
  private:
   Board& board_;
+  Archive saved_;
   double reported_ = 0;
   Clock::time_point reported_at_;
 };
@@ -78,9 +105,9 @@ std::vector<Archive> Scheduler::run(std::string_view task, const Names& ids,
                                     const std::function<Archive(Unit&)>& work) {
   const Clock::time_point start = Clock::now();
   const Shard shard = execution_.shard.value_or(Shard{});
-  UnitResults stored =
-      execution_.directory != nullptr ? execution_.directory->load_units(monitor_) : UnitResults();
   std::vector<Archive> results(ids.size());
+  Board board(task, execution_.directory, monitor_);
+  UnitResults stored = board.load();
   Indices missing;
   std::size_t resumed = 0;
   for (Index i = 0; i < ids.size(); ++i) {
@@ -91,18 +118,38 @@ std::vector<Archive> Scheduler::run(std::string_view task, const Names& ids,
       missing.push_back(i);
     }
   }
+  stored.clear();
   if (resumed > 0) {
     monitor_.note(fmt::format("{}: {} of {} units are already done", task, resumed, ids.size()));
   }
+  const auto work_on = [&](Index i, Monitor& monitor) {
+    Unit unit{i, random("unit").derive(ids[i]), monitor};
+    return work(unit);
+  };
 
-  Board board(task, missing.size(), execution_.directory, monitor_);
+  if (execution_.dry_run) {
+    Estimate found = estimate(
+        missing.size(), execution_.threads,
+        [&](std::size_t position, Monitor& monitor) { return size_of(work_on(missing[position], monitor)); });
+    found.task = task;
+    found.units = ids.size();
+    throw Estimate(std::move(found));
+  }
+
+  board.expect(missing.size());
   try {
     parallel_for(missing.size(), execution_.threads, [&](std::size_t position) {
       const Index i = missing[position];
-      UnitMonitor monitor(monitor_, board);
-      monitor.progress(task, 0);
-      Unit unit{i, random("unit").derive(ids[i]), monitor};
-      results[i] = work(unit);
+      board.advance(0);
+      UnitMonitor monitor(monitor_, board, board.load_unfinished(ids[i]));
+      try {
+        results[i] = work_on(i, monitor);
+      } catch (const Interrupted&) {
+        if (Archive* state = monitor.saved_state(); state != nullptr && !state->arrays.empty()) {
+          board.save_unfinished(ids[i], std::move(*state));
+        }
+        throw;
+      }
       board.add(ids[i], results[i]);
       monitor.progress(task, 1);
     });

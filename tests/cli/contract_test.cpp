@@ -34,6 +34,16 @@ TEST_P(EveryTool, GivesTheSameTableForAnyThreadsShardsOrResumption) {
   fails(2, command + " --dir run --seed 2", "made with --seed 1, not 2");
 }
 
+TEST_P(EveryTool, ADryRunCountsWhatIsLeftAndWritesNothing) {
+  const Tsv fresh(ok(command + " --dry-run --dir run -o table.tsv"));
+  EXPECT_GE(fresh.number({}, "units"), 1);
+  EXPECT_EQ(fresh.number({}, "to_do"), fresh.number({}, "units"));
+  EXPECT_GT(fresh.number({}, "memory_mb"), 1);
+  EXPECT_FALSE(exists("run") || exists("table.tsv"));
+  ok(command + " --dir run --shard 1/1");
+  EXPECT_EQ(Tsv(ok(command + " --dry-run --dir run")).number({}, "to_do"), 0);
+}
+
 TEST_P(EveryTool, IgnoresTheOrderOfRowsAndWhichWayRoundAMatrixIs) {
   const std::string table = ok(command);
   ok("for f in *.tsv; do (head -n 1 $f; tail -n +2 $f | tac) > turned; mv turned $f; done");

@@ -4,6 +4,7 @@
 
 #include "oncoloom/core/error.hpp"
 #include "oncoloom/run/directory.hpp"
+#include "oncoloom/run/units.hpp"
 #include "support/files.hpp"
 
 namespace oncoloom::test {
@@ -73,6 +74,18 @@ TEST_F(Scheduling, ManyUnitsMakeFewFiles) {
   EXPECT_EQ(kept_study(many), first);
   EXPECT_EQ(done, 0);
   EXPECT_LT(to_number(ok("ls run/units | wc -l")), 10);
+}
+
+TEST_F(Scheduling, SlowUnitsAreSafeAtOnceAndStillMakeOneFile) {
+  run::Directory directory(path("run"), provenance, {});
+  const Archive result{.arrays = {{"values", Matrix<float>(1, 10)}}};
+  run::UnitStore store(directory.units());
+  for (std::size_t i = 0; i < twelve.size(); ++i) {
+    store.add(twelve[i], result);
+    store.publish();
+    EXPECT_EQ(run::UnitStore(directory.units()).load(monitor).size(), i + 1);
+  }
+  EXPECT_EQ(ok("ls -A run/units | wc -l"), "1\n");
 }
 
 TEST_F(Scheduling, RunsAreNeverMixed) {

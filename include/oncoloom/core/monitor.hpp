@@ -6,6 +6,8 @@
 
 namespace oncoloom {
 
+struct Archive;
+
 /// How the library reports to its caller. This base ignores everything.
 /// Any thread may call any member.
 class Monitor {
@@ -22,6 +24,9 @@ class Monitor {
   virtual void dropped(std::string_view /*what*/, std::span<const std::string> /*names*/) {}
   /// `fraction` runs from 0 to 1. Throwing Interrupted from here cancels the work.
   virtual void progress(std::string_view /*task*/, double /*fraction*/) {}
+  /// Where a unit of work may leave its state when it is cancelled, and finds it when it is run again.
+  /// Null if nothing would be kept.
+  virtual Archive* saved_state() { return nullptr; }
 
   void detail(std::string_view message) { log(Level::detail, message); }
   void note(std::string_view message) { log(Level::note, message); }
@@ -40,6 +45,7 @@ class Stage : public Monitor {
   void progress(std::string_view task, double fraction) override {
     whole_.progress(task, from_ + fraction * (to_ - from_));
   }
+  Archive* saved_state() override { return whole_.saved_state(); }
 
  private:
   Monitor& whole_;

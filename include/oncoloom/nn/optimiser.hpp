@@ -36,6 +36,8 @@ class Adam : public Optimiser {
   void set_rate(double rate) { options_.rate = rate; }
   /// Multiplies every parameter's l1.
   void set_l1_share(float share) { l1_share_ = share; }
+  void keep(Snapshot& snapshot);
+
   void begin_step() override;
   void update_rows(const Parameter& parameter, compute::View gradient, std::size_t first_row) override;
 

@@ -11,6 +11,8 @@
 
 namespace oncoloom::nn {
 
+class Snapshot;
+
 /// What is added to the loss for one parameter. Adam applies the first two, Proximal the others.
 struct Penalty {
   float l1 = 0;               ///< Times the sum of |w|.
@@ -62,6 +64,7 @@ class Parameters {
   /// One array for each name.
   void store(Archive& archive) const;
   void load(const Archive& archive);
+  void keep(Snapshot& snapshot) const;
 
   /// Zeroed tensors of the parameters' shapes, by index.
   [[nodiscard]] std::vector<compute::Tensor> same_shapes() const;

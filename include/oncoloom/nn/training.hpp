@@ -44,6 +44,7 @@ struct History {
   void append(const History& later);
   void store(Archive& archive) const;
   [[nodiscard]] static History load(const Archive& archive);
+  void keep(Snapshot& snapshot);
 };
 
 /// A loss is not finite.
@@ -52,7 +53,30 @@ class Diverged : public Error {
   using Error::Error;
 };
 
-/// Runs minibatch training over `rows`. Throws Diverged, naming the epoch.
+/// Minibatch training over `rows`, an epoch at a time.
+class Epochs {
+ public:
+  Epochs(Trainee trainee, Optimiser& optimiser, const Schedule& schedule, Indices rows, Random& random);
+
+  [[nodiscard]] bool finished() const;
+  /// Throws Diverged, naming the epoch.
+  void advance(Monitor& monitor);
+  [[nodiscard]] const History& history() const { return history_; }
+  /// Its own state, which leaves out the weights, the optimiser and the random stream.
+  void keep(Snapshot& snapshot);
+
+ private:
+  Trainee trainee_;
+  Optimiser& optimiser_;
+  Schedule schedule_;
+  Indices rows_;
+  Random& random_;
+  History history_;
+  double best_ = 0;
+  std::vector<compute::Tensor> best_weights_;
+};
+
+/// All those epochs.
 History train(const Trainee& trainee, Optimiser& optimiser, const Schedule& schedule, Indices rows,
               Random& random, Monitor& monitor);
 

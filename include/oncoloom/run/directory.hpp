@@ -6,8 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "oncoloom/core/archive.hpp"
-#include "oncoloom/core/monitor.hpp"
+#include "oncoloom/core/names.hpp"
 
 namespace oncoloom::run {
 
@@ -30,9 +29,6 @@ struct Provenance {
   std::map<std::string, double> seconds;
 };
 
-/// Finished units, by id.
-using UnitResults = std::map<std::string, Archive>;
-
 /// A directory that holds one analysis: run.json, its tables, and finished units under units/.
 ///
 /// Files only ever arrive by rename, so any number of processes may share it without locks. It is
@@ -50,18 +46,17 @@ class Directory {
   /// The path at which to write one of the outputs.
   [[nodiscard]] std::string file(const std::string& name);
 
-  /// A damaged batch is reported and skipped, so that its units are done again.
-  [[nodiscard]] UnitResults load_units(Monitor& monitor) const;
-  /// Adds one immutable batch file.
-  void publish(const std::map<std::string, const Archive*>& units);
+  /// The folder of its UnitStore.
+  [[nodiscard]] std::filesystem::path units() const { return path_ / "units"; }
+
+  /// Makes it this run's, before anything is written to it. Both throw UsageError if it is another's.
+  void claim();
+  void check_same_run() const;
 
   /// Marks the run complete, with what was learnt since it started.
   void finish(Names log, std::map<std::string, Names> dropped, std::map<std::string, double> seconds);
 
  private:
-  void claim();
-  void check_same_run() const;
-
   std::filesystem::path path_;
   Provenance provenance_;
   bool created_ = false;

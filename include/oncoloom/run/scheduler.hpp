@@ -26,6 +26,7 @@ struct Execution {
   int threads = 1;
   Directory* directory = nullptr;  ///< Keeps finished units, and supplies those of earlier calls.
   std::optional<Shard> shard;      ///< Needs a directory.
+  bool dry_run = false;            ///< Scheduler::run() then throws an Estimate.
 };
 
 /// One independent piece of a study, while it runs.
@@ -52,7 +53,9 @@ class Scheduler {
 
   /// The result of each unit, in the order of `ids`, which is also the order in which they start.
   /// An id must determine its result, given the run's options. Finished units are published in batches,
-  /// also when another fails or the work is cancelled. A shard throws ShardFinished instead of returning.
+  /// also when another fails or the work is cancelled, as is the state that a cancelled unit leaves with its
+  /// monitor.
+  /// A shard throws ShardFinished instead of returning.
   std::vector<Archive> run(std::string_view task, const Names& ids,
                            const std::function<Archive(Unit&)>& work);
 

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <set>
+#include <string>
+
+#include "oncoloom/core/archive.hpp"
+#include "oncoloom/core/monitor.hpp"
+
+namespace oncoloom::run {
+
+/// Finished units, by id.
+using UnitResults = std::map<std::string, Archive>;
+
+/// About how many bytes an archive's arrays take.
+[[nodiscard]] std::size_t size_of(const Archive& archive);
+
+/// A run's units/ folder, as one process sees it. Files never change, and only arrive by rename.
+class UnitStore {
+ public:
+  explicit UnitStore(std::filesystem::path folder) : folder_(std::move(folder)) {}
+
+  /// A damaged batch is reported and skipped, so that its units are done again.
+  [[nodiscard]] UnitResults load(Monitor& monitor);
+
+  /// `result` must outlive this object.
+  void add(const std::string& id, const Archive& result) { waiting_.emplace(id, &result); }
+  [[nodiscard]] bool has_waiting() const { return !waiting_.empty(); }
+  /// Writes what was added as a batch. While this process's last batch is small, the new one takes it in and
+  /// replaces it, so that units are safe at once and yet make few files.
+  void publish();
+
+  /// The state of a unit that was interrupted. It is empty unless this release saved one intact.
+  [[nodiscard]] Archive load_unfinished(const std::string& id, Monitor& monitor) const;
+  void save_unfinished(const std::string& id, Archive state) const;
+
+ private:
+  [[nodiscard]] std::filesystem::path unfinished_path(const std::string& id) const;
+
+  std::filesystem::path folder_;
+  std::set<std::filesystem::path> unfinished_;  ///< As load() found them.
+  std::map<std::string, const Archive*> waiting_;
+  std::map<std::string, const Archive*> last_units_;
+  std::filesystem::path last_batch_;
+};
+
+}  // namespace oncoloom::run
