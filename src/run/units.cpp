@@ -57,7 +57,8 @@ UnitResults UnitStore::load(Monitor& monitor) {
   std::set<fs::path> seen;
   // A shard at work may replace a batch after it is listed.
   for (bool look = fs::exists(folder_); std::exchange(look, false);) {
-    for (const fs::path path : fs::directory_iterator(folder_)) {
+    for (const auto& entry : fs::directory_iterator(folder_)) {
+      const fs::path& path = entry.path();
       if (path.extension() == state_extension) unfinished_.insert(path);
       if (path.extension() != ".safetensors" || !seen.insert(path).second) continue;
       try {

@@ -20,8 +20,8 @@ class Docs : public InScratch, public testing::WithParamInterface<std::string> {
 TEST_P(Docs, ExamplesRun) { ok(examples_of("docs/" + GetParam())); }
 
 INSTANTIATE_TEST_SUITE_P(, Docs,
-                         testing::Values("commands", "rinn", "vnn", "vnn-analyses", "cevae", "cae", "loa",
-                                         "prep", "stats"));
+                         testing::Values("commands", "rinn", "rinn-graphs", "vnn", "vnn-analyses", "cevae",
+                                         "cae", "loa", "prep", "stats"));
 
 using WalkThrough = OnRealData;
 
