@@ -38,12 +38,12 @@ Format format_of(const Source& source, Monitor& monitor) {
   for (int row = 0; row < rows_seen && records.next(); ++row) {
     const auto fields = records.fields();
     if (fields.size() > 2 && is_one_of(fields[1], {"var", "anno", "weight"})) return Format::saige;
-    if (fields.size() > 1 && parse_locus(fields[1]) && !is_chromosome(fields[0])) return Format::saige;
-    const bool is_set =
-        fields.size() >= 4 && is_chromosome(fields[1]) && !is_chromosome(fields[0]) && records.try_number(2);
-    ++(is_set ? sets : others);
+    if (fields.size() > 1 && parse_locus(fields[1]) && fields[0].find(':') == std::string_view::npos)
+      return Format::saige;
+    if (fields.size() < 4 || !records.try_number(2)) continue;
+    ++(is_chromosome(fields[1]) && !is_chromosome(fields[0]) ? sets : others);
   }
-  return sets > 0 && sets >= others ? Format::regenie : Format::regions;
+  return sets > others ? Format::regenie : Format::regions;
 }
 
 /// regenie's "gene chrom pos id,id,...", or SAIGE's "gene var id id ..." and its earlier "gene id id ...".

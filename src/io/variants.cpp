@@ -83,7 +83,7 @@ std::optional<Variant> parse_locus(std::string_view id) {
   variant.ref = take_part(rest, separators);
   variant.alt = take_part(rest, separators);
   const auto is_allele = [](std::string_view allele) {
-    return !allele.empty() && allele.find_first_not_of("ACGTN") == std::string_view::npos;
+    return !allele.empty() && allele.find_first_not_of("ACGTNacgtn") == std::string_view::npos;
   };
   // Without alleles it takes a colon, since a sample may well be called "plate_7".
   const bool whole = variant.ref.empty() ? id.find(':') != std::string_view::npos
@@ -181,7 +181,8 @@ std::vector<Indices> Variants::named(const Names& ids) const {
     } else if (const auto locus = parse_locus(ids[i]); locus && found[i].empty()) {
       found[i] = within({{plain_chromosome(locus->chromosome), locus->position, locus->position}});
       std::erase_if(found[i], [&](Index v) {
-        return !locus->ref.empty() && ((*this)[v].ref != locus->ref || (*this)[v].alt != locus->alt);
+        return !locus->ref.empty() && (lower_case((*this)[v].ref) != lower_case(locus->ref) ||
+                                       lower_case((*this)[v].alt) != lower_case(locus->alt));
       });
     }
   }

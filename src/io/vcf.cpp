@@ -118,7 +118,9 @@ class Converter {
     monitor.dropped(fmt::format("variants of {} that fail a FILTER", name_), failed_);
     monitor.dropped(fmt::format("symbolic alleles of {}", name_), symbolic_);
     monitor.dropped(fmt::format("variants of {} with none of GT, DS and GP", name_), uncalled_);
-    return bed_.finish(Names(header_->samples, header_->samples + samples()));
+    Names ids(header_->samples, header_->samples + samples());
+    ids.back().erase(ids.back().find_last_not_of(' ') + 1);
+    return bed_.finish(std::move(ids));
   }
 
  private:
@@ -141,6 +143,7 @@ class Converter {
     if (status == -1 && record_->errcode == 0) return false;
     ++records_;
     if (status < 0) reject();
+    while (line_.l > 0 && line_.s[line_.l - 1] == ' ') line_.s[--line_.l] = '\0';
     if (is_text() && line_.l == 0) return true;
     const std::string_view columns = is_text() ? parse_site() : "";
     check_record();

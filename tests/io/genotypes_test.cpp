@@ -62,7 +62,7 @@ TEST_F(Genotypes, VcfIsSplitByAlleleAtAnyPloidy) {
                                             "chr1\t5\trs1\tA\tG,T\t.\tPASS\t.\tGT\t0|2\t1\t./.\n"
                                             "chr1\t6\t.\tA\tG\t.\tq10\t.\tGT\t0/1\t0/1\t0/1\n"
                                             "chr1\t7\t.\tA\t<DEL>,C\t.\t.\t.\tGT\t0/0/2\t2\t0/1\n"
-                                            "chr1\t8\t.\tA\tC\t.\t.\t.\tDS\t0.49\t0.5\t.\n"
+                                            "chr1\t8\t.\tA\tC\t.\t.\t.\tDS\t0.49\t0.5\t. \n \n"
                                             "chr1\t9\t.\tA\tC\t.\t.\t.\tGP\t0.7,0.1,0.2\t0.6,0.4\t0,30,90\n");
 #ifdef ONCOLOOM_HTSLIB
   EXPECT_THAT(calls(vcf), ElementsAre("chr1:4:A:G 1.2", "chr1:4:A:T 1.0", "chr1:5:A:G 02.", "chr1:5:A:T 10.",
@@ -141,7 +141,7 @@ TEST_F(Genotypes, SetListsNameVariantsByIdAliasOrPlace) {
   variants.add({"chr1", 5, "first", "A", "G"});
   variants.add({"1", 5, "second", "A", "T", "rs2;rs3"});
   variants.sort(false);
-  EXPECT_EQ(variants.named({"first", "rs3", "chr1_5_A_T", "1:5", "1:5:G:A", "rs3"}),
+  EXPECT_EQ(variants.named({"first", "rs3", "chr1_5_a_t", "1:5", "1:5:G:A", "rs3"}),
             (std::vector<Indices>{{0}, {1}, {1}, {0, 1}, {}, {1}}));
 }
 

@@ -50,19 +50,20 @@ void report_tests(const Model& model, const Scores& scores, const Names& names, 
                   scores.participants.stratum_names.size() == 1
                       ? ". The tests are not stratified, so ancestry alone could explain that"
                       : fmt::format(" within {} strata", scores.participants.stratum_names.size())));
-  context.figure(
-      "replication",
-      "Odds ratios in this cohort, with 95% intervals, of the leading discoveries of several variants.", [&] {
-        report::Forest forest{"Odds ratio", true};
-        const auto strength = [](const Model::Saved& module) {
-          return -module.q - (module.size == 1 ? 1 : 0);
-        };
-        for (const Index m : cli::largest(cli::each(model.modules, strength), 15)) {
-          const stats::OddsRatio& ratio = scores.modules[m].odds_ratio;
-          forest.rows.push_back({names[m], ratio.estimate, ratio.low, ratio.high});
-        }
-        return svg(forest);
-      });
+  context.figure("replication",
+                 "Odds ratios in this cohort, with 95% intervals, of the leading discoveries: modules before "
+                 "single variants.",
+                 [&] {
+                   report::Forest forest{"Odds ratio", true};
+                   const auto strength = [](const Model::Saved& module) {
+                     return -module.q - (module.size == 1 ? 1 : 0);
+                   };
+                   for (const Index m : cli::largest(cli::each(model.modules, strength), 15)) {
+                     const stats::OddsRatio& ratio = scores.modules[m].odds_ratio;
+                     forest.rows.push_back({names[m], ratio.estimate, ratio.low, ratio.high});
+                   }
+                   return svg(forest);
+                 });
   context.figure("odds_ratios", "Each module's odds ratio, here and where it was discovered.", [&] {
     report::Scatter plot{"Held-out log2 odds ratio at discovery", "log2 odds ratio here", {}, true};
     for (const std::string_view approach : approach_names) {
