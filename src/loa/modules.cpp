@@ -54,7 +54,7 @@ double bytes_for_genes(const io::Genotypes& genotypes, const Study& study, const
   constexpr double gigabyte = 1e9;
   const double allowed = study.options.memory * gigabyte;
   const double lists = 1e8 + 400 * static_cast<double>(genotypes.samples.size()) +
-                       250 * static_cast<double>(genotypes.variants().size());
+                       300 * static_cast<double>(genotypes.variants().size());
   const double left = std::max(allowed / 4, allowed - lists);
   const double most = bytes_needed(largest, study);
   if (most > left) {
