@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "oncoloom/core/error.hpp"
+#include "oncoloom/nn/resumption.hpp"
 #include "oncoloom/stats/metrics.hpp"
 #include "oncoloom/vnn/network.hpp"
 
@@ -100,7 +101,12 @@ class Trainer {
   }
 
  private:
-  void run(nn::Optimiser& optimiser, std::size_t epochs, Monitor& monitor) {
+  /// One phase. Those before the one in which the unit was interrupted are skipped.
+  template <class Optimiser>
+  void run(Optimiser& optimiser, std::size_t epochs, Monitor& whole) {
+    Archive* saved = whole.saved_state();
+    ++phase_;
+    if (saved != nullptr && saved->texts.contains("phase") && saved->number("phase") > phase_) return;
     double steps = 0;
     nn::Trainee trainee{.parameters = &network_.parameters()};
     trainee.step = [&](std::span<const Index> some, bool) {
@@ -120,7 +126,18 @@ class Trainer {
                                 .shuffle = !options_.as_published,
                                 .drop_last = !options_.as_published,
                                 .first_epoch = history_.loss.size() + 1};
-    history_.append(nn::train(trainee, optimiser, schedule, rows_.kept, random_, monitor));
+    nn::Epochs phase(trainee, optimiser, schedule, rows_.kept, random_);
+    nn::Resumption monitor(whole, [&](nn::Snapshot& snapshot) {
+      saved->set_number("phase", phase_);
+      phase.keep(snapshot);
+      history_.keep(snapshot);
+      network_.parameters().keep(snapshot);
+      if constexpr (std::is_same_v<Optimiser, nn::Adam>) optimiser.keep(snapshot);
+      snapshot.keep(random_);
+    });
+    monitor.progress("training", 0);  // so that phases of one epoch can be stopped too
+    for (; !phase.finished(); phase.advance(monitor)) monitor.between_rounds();
+    history_.append(phase.history());
   }
 
   /// Running statistics lag the weights, so take them afresh from all the training rows.
@@ -153,6 +170,7 @@ class Trainer {
   Network network_;
   Batch batch_;
   nn::History history_;
+  int phase_ = 0;
 };
 
 }  // namespace

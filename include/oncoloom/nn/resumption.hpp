@@ -56,7 +56,7 @@ class Snapshot {
 
 /// The monitor of a long training that can stop between rounds, such as epochs, and later go on to the very
 /// result that it would have had. An interruption waits for the end of the round if the state can be kept.
-/// A unit of work may have one.
+/// A unit of work may have one at a time.
 class Resumption : public Stage {
  public:
   /// `state` passes all that changes from round to round to its argument. If the unit was interrupted
