@@ -13,7 +13,8 @@ export ONCOLOOM_DATA
 run := cmake/with-dependencies.sh
 cpp_files = $(shell find include src tools tests -name '*.cpp' -o -name '*.hpp')
 
-.PHONY: all configure demo test test-install test-cluster test-release lint format bench install deb tarball clean
+.PHONY: all configure demo test test-install test-cluster test-release lint format bench fetch \
+  install deb tarball clean
 .NOTPARALLEL:
 
 all: configure
@@ -41,7 +42,7 @@ test-release: deb tarball
 
 lint: configure
 	@$(run) --lint clang-format-19 --dry-run --Werror $(cpp_files)
-	shellcheck -x .ci/run tools/cluster/oncoloom-sbatch $(shell find cmake tools tests -name '*.sh')
+	shellcheck -x .ci/run tools/cluster/oncoloom-sbatch $(shell find cmake data tools tests -name '*.sh')
 	flake8 tests
 	mypy --strict --cache-dir $(BUILD)/mypy tests/bench/bench.py
 	run-clang-tidy-19 -p $(BUILD) -j $(JOBS) -quiet
@@ -56,6 +57,9 @@ bench: all $(filter $(BUILD)/%,$(PYTHON))
 
 $(BUILD)/peers/bin/python:
 	cmake/make-environment.sh tests/bench/environment.yml $(BUILD)/peers
+
+fetch:
+	@$(MAKE) --no-print-directory -f data/Makefile
 
 install: all
 	@$(run) cmake --install $(BUILD) --prefix $(PREFIX)
