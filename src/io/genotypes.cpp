@@ -88,8 +88,9 @@ void Genotypes::require_distinct_variants() const {
   if (files_.size() == 1) return;
   for (std::size_t v = 1; v < variants_.size(); ++v) {
     const Variant later = variants_[v];
-    for (std::size_t u = v; u-- > 0 && variants_[u].position == later.position;) {
+    for (std::size_t u = v; u-- > 0;) {
       const Variant earlier = variants_[u];
+      if (earlier.position != later.position) break;
       if (variants_.file(u) != variants_.file(v) && earlier.chromosome == later.chromosome &&
           (later.ref.empty() ? earlier.id == later.id
                              : earlier.ref == later.ref && earlier.alt == later.alt)) {

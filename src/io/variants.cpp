@@ -14,9 +14,8 @@ namespace {
 
 std::optional<std::int64_t> parse_position(std::string_view text) {
   std::int64_t position = 0;
-  const char* last = text.data() + text.size();
-  const auto [end, error] = std::from_chars(text.data(), last, position);
-  if (error != std::errc() || end != last || position < 0) return std::nullopt;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), position);
+  if (error != std::errc() || end != text.data() + text.size() || position < 0) return std::nullopt;
   return position;
 }
 

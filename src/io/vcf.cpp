@@ -9,7 +9,7 @@
 #include <htslib/tbx.h>
 
 #include <algorithm>
-#include <charconv>
+#include <array>
 #include <filesystem>
 
 #include "io/vcf_calls.hpp"
@@ -28,6 +28,8 @@ struct Closer {
 };
 template <class T, auto Close>
 using Handle = std::unique_ptr<T, Closer<Close>>;
+
+void free_list(const char** names) { std::free(static_cast<void*>(names)); }
 
 struct Text : kstring_t {
   Text() : kstring_t{} {}
@@ -92,7 +94,7 @@ class Converter {
     if (!tabix && !own) return false;
     by_index_ = true;
     int count = 0;
-    const Handle<const char*, std::free> contigs(tabix ? tbx_seqnames(tabix.get(), &count)
+    const Handle<const char*, free_list> contigs(tabix ? tbx_seqnames(tabix.get(), &count)
                                                        : bcf_hdr_seqnames(header_.get(), &count));
     for (int contig = 0; contig < count; ++contig) {
       const std::string chromosome = plain_chromosome(contigs.get()[contig]);
@@ -169,7 +171,7 @@ class Converter {
     }
     if (line.find_first_not_of("0123456789", starts[1]) + 1 != starts[2]) reject();  // htslib reads 1e5 as 1
     site_.l = 0;
-    kputsn(line.data(), starts[7], &site_);
+    kputsn(line_.s, starts[7], &site_);
     kputc('.', &site_);
     if (vcf_parse(&site_, header_.get(), record_.get()) != 0) reject();
     return line.substr(starts[8]).starts_with("GT\t") ? line.substr(starts[9]) : "";

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace oncoloom::loa {
 namespace {
@@ -94,7 +95,7 @@ Model::Model(const Archive& archive)
   const std::array texts{list("chromosomes"), list("variants"), list("other_alleles"),
                          list("counted_alleles"), list("aliases")};
   for (std::size_t v = 0; v < carriers.size(); ++v) {
-    if (!(positions(0, v) >= 0 && positions(0, v) <= 0x1p53)) archive.reject("positions");
+    if (std::isnan(positions(0, v)) || std::abs(positions(0, v)) > 0x1p53) archive.reject("positions");
     variants.add({(*texts[0])[v], static_cast<std::int64_t>(positions(0, v)), (*texts[1])[v], (*texts[2])[v],
                   (*texts[3])[v], (*texts[4])[v]});
   }

@@ -13,7 +13,7 @@ struct GeneData {
 
 /// What every gene's analysis shares.
 struct Study {
-  Study(const Cohort& cohort, const Options& options, run::Scheduler& scheduler);
+  Study(const Cohort& cohort, const Options& given, run::Scheduler& scheduler);
 
   [[nodiscard]] GeneData read(const Gene& gene) const;
   [[nodiscard]] const Half& training() const { return halves[0]; }
