@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "oncoloom/cohort/associations.hpp"
 #include "oncoloom/cohort/ranking.hpp"
 #include "oncoloom/core/error.hpp"
@@ -35,6 +37,12 @@ std::vector<Enrichment> enrich(const Names& list, const std::vector<GeneSet>& se
     rows.push_back({members.names[s], size, distinct(pick(list, shared)),
                     chosen * (size / static_cast<double>(universe.size())), stats::odds_ratio({&table, 1}),
                     stats::exact_upper_tail({&table, 1})});
+    Enrichment& row = rows.back();
+    row.bonferroni = std::min(1.0, row.p * static_cast<double>(members.names.size()));
+    row.simpson = both / static_cast<double>(std::min(size, chosen));
+    row.jaccard = both / static_cast<double>(size + chosen - both);
+    row.listed_rate = both / static_cast<double>(chosen);
+    if (universe.size() > chosen) row.unlisted_rate = table.c / static_cast<double>(table.c + table.d);
   }
   adjust_and_rank(rows);
   return rows;

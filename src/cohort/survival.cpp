@@ -108,6 +108,18 @@ void fit_cox(const Sample& sample, const std::vector<double>& predictor, const G
   row.cox_p = stats::normal_two_sided(std::sqrt(2 * std::max(0.0, gain)));
 }
 
+void use_observed_ratio(const Sample& sample, SurvivalRow& row) {
+  const stats::GroupEvents high = stats::group_events(sample.subjects, sample.sides);
+  const auto all = static_cast<double>(row.events);
+  row.hr = (all - high.observed) / (all - high.expected) / (high.observed / high.expected);
+  const double margin =
+      row.hr > 0 && std::isfinite(row.hr)
+          ? std::exp(stats::z_975 * std::sqrt(1 / high.expected + 1 / (all - high.expected)))
+          : not_available;
+  row.ci_low = row.hr / margin;
+  row.ci_high = row.hr * margin;
+}
+
 SurvivalRow test(const Sample& sample, const Group& group, const SurvivalOptions& options) {
   const bool continuous = options.predictor == Predictor::continuous;
   SurvivalRow row{
@@ -118,9 +130,15 @@ SurvivalRow test(const Sample& sample, const Group& group, const SurvivalOptions
     row.note = "no variation";
     return row;
   }
+  if (static_cast<double>(std::ranges::count(sample.values, 0.0)) >
+      options.max_zeros * static_cast<double>(row.n)) {
+    row.note = "mostly zero";
+    return row;
+  }
   fit_cox(sample, continuous ? sample.values : sample.sides, group, row);
   row.p =
       continuous || group.covariates.cols() > 0 ? row.cox_p : stats::log_rank(sample.subjects, sample.sides);
+  if (options.ratio == Ratio::low_over_high) use_observed_ratio(sample, row);
   return row;
 }
 
@@ -141,6 +159,11 @@ SurvivalCurves curves_of(const Sample& sample, const SurvivalRow& row) {
 
 Survival survival(const Table<double>& table, const Sheet& clinical, const Sheet* covariates,
                   const SurvivalOptions& options, int threads, Monitor& monitor) {
+  if (options.ratio == Ratio::low_over_high &&
+      (covariates != nullptr || options.predictor != Predictor::split)) {
+    throw UsageError("--ratio low-over-high takes neither --covariates nor a continuous predictor",
+                     "pass --ratio cox");
+  }
   const FollowUp outcomes = follow_up(clinical, options.time, options.event, monitor);
   const std::map<std::string, Group> groups =
       assemble(table, clinical, outcomes, covariates, options, monitor);

@@ -14,24 +14,28 @@ Indices latest_first(std::span<const Subject> subjects) {
   return order;
 }
 
-double log_rank(std::span<const Subject> subjects, std::span<const double> group) {
+GroupEvents group_events(std::span<const Subject> subjects, std::span<const double> group) {
   double in_group = 0;
-  double excess = 0;  // of the group's events over those expected
-  double variance = 0;
+  GroupEvents sums;
   for_each_tie(subjects, &Subject::time, [&](std::size_t first, std::size_t last) {
     double events = 0;
     for (std::size_t i = first; i < last; ++i) {
       in_group += group[i];
       events += subjects[i].event ? 1 : 0;
-      excess += subjects[i].event ? group[i] : 0;
+      sums.observed += subjects[i].event ? group[i] : 0;
     }
     if (events == 0) return;
     const auto at_risk = static_cast<double>(last);
     const double share = in_group / at_risk;
-    excess -= events * share;
-    if (last > 1) variance += events * share * (1 - share) * (at_risk - events) / (at_risk - 1);
+    sums.expected += events * share;
+    if (last > 1) sums.variance += events * share * (1 - share) * (at_risk - events) / (at_risk - 1);
   });
-  return variance > 0 ? normal_two_sided(excess / std::sqrt(variance)) : not_available;
+  return sums;
+}
+
+double log_rank(std::span<const Subject> subjects, std::span<const double> group) {
+  const auto [observed, expected, variance] = group_events(subjects, group);
+  return variance > 0 ? normal_two_sided((observed - expected) / std::sqrt(variance)) : not_available;
 }
 
 std::vector<KaplanMeierStep> kaplan_meier(std::span<const Subject> subjects) {

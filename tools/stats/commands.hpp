@@ -6,6 +6,7 @@
 
 #include "oncoloom/cli/figures.hpp"
 #include "oncoloom/cli/tool.hpp"
+#include "oncoloom/cohort/rates.hpp"
 
 namespace oncoloom::cohort {
 
@@ -18,11 +19,20 @@ void add_correlate(cli::Tool& tool);
 /// --matrix, and the flags that choose among its features.
 struct MatrixFlags {
   void add_to(cli::Command& command, const std::string& help);
-  /// `samples` are those of another input, if there is one.
-  [[nodiscard]] Table<double> read(const cli::Context& context, const Names& samples = {}) const;
+  /// `samples` are those of another input, if there is one. With --feature-list, `unlisted` is given some
+  /// of the other features.
+  [[nodiscard]] Table<double> read(const cli::Context& context, const Names& samples = {},
+                                   Table<double>* unlisted = nullptr) const;
 
   Names features;
 };
+
+using GroupTests = std::vector<GroupTest>;
+
+/// Keeps rates.tsv, and shows it above the main table. The tests are only made under --dir.
+void keep_rates(cli::Context& context, const std::string& main_table,
+                const std::function<GroupTests()>& listed,
+                const std::function<GroupTests(Monitor&)>& unlisted);
 
 /// Says how many of the tests are significant, and draws their p-values if there are many.
 template <class Row>

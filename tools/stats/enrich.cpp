@@ -2,6 +2,36 @@
 #include "oncoloom/cohort/associations.hpp"
 
 namespace oncoloom::cohort {
+namespace {
+
+/// Links each set to its listed genes: with a table of drugs and genes for the sets, a drug network.
+void keep_network(const std::vector<Enrichment>& rows, cli::Context& context) {
+  constexpr std::size_t most_drawn = 60;
+  report::Graph graph;
+  Names genes;
+  for (const Enrichment& row : rows) genes.insert(genes.end(), row.overlap.begin(), row.overlap.end());
+  genes = distinct(std::move(genes));
+  for (const Enrichment& row : rows) {
+    const std::string node = std::ranges::binary_search(genes, row.set) ? row.set + " (set)" : row.set;
+    for (const std::string& gene : row.overlap) graph.edges.push_back({node, gene});
+  }
+  context.keep("edges.tsv", [&](io::TsvWriter& out) {
+    out.row("set", "gene", "q");
+    for (const Enrichment& row : rows) {
+      for (const std::string& gene : row.overlap) out.row(row.set, gene, row.q);
+    }
+  });
+  context.keep_bytes("graph.dot", dot(graph));
+  if (rows.size() < 2 || genes.empty()) return;
+  context.finding(fmt::format("{} of the listed genes are in some set, with {} links in all.", genes.size(),
+                              graph.edges.size()));
+  graph.edges = cli::first(graph.edges, most_drawn);
+  context.figure("graph",
+                 fmt::format("The first {} links of the leading sets to listed genes.", graph.edges.size()),
+                 [&] { return svg(graph); });
+}
+
+}  // namespace
 
 void add_enrich(cli::Tool& tool) {
   cli::Command& command = tool.command("enrich", "Test whether a list of genes favours each set");
@@ -10,7 +40,7 @@ void add_enrich(cli::Tool& tool) {
       .required();
   command.input("--universe", "Every gene that could have been listed: a list, or the matrix analysed")
       .required();
-  command.outputs = {"enrichment.tsv"};
+  command.outputs = {"enrichment.tsv", "edges.tsv", "graph.dot"};
 
   command.run = [](cli::Context& context) {
     const Names list = context.read_names_if_given("--list", io::Listing::features);
@@ -28,13 +58,16 @@ void add_enrich(cli::Tool& tool) {
                                                       row.odds_ratio.high};
                          })});
     });
+    keep_network(rows, context);
     summarise(context, rows);
     context.write_main([&](io::TsvWriter& out) {
-      out.row("set", "size", "overlap", "expected", "odds_ratio", "ci_low", "ci_high", "p", "q", "genes");
+      out.row("set", "size", "overlap", "expected", "odds_ratio", "ci_low", "ci_high", "p", "q", "genes",
+              "listed_rate", "unlisted_rate", "simpson", "jaccard", "bonferroni");
       for (const Enrichment& row : rows) {
         out.row(row.set, row.size, row.overlap.size(), row.expected, row.odds_ratio.estimate,
                 row.odds_ratio.low, row.odds_ratio.high, row.p, row.q,
-                row.overlap.empty() ? "NA" : cli::joined(row.overlap, ","));
+                row.overlap.empty() ? "NA" : cli::joined(row.overlap, ","), row.listed_rate,
+                row.unlisted_rate, row.simpson, row.jaccard, row.bonferroni);
       }
     });
   };

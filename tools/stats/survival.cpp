@@ -1,5 +1,7 @@
 #include "oncoloom/cohort/survival.hpp"
 
+#include <map>
+
 #include "commands.hpp"
 #include "oncoloom/cohort/ranking.hpp"
 
@@ -33,6 +35,48 @@ std::string draw_curves(const SurvivalCurves& curves, const std::string& time_la
   return svg(figure);
 }
 
+void draw_forest(cli::Context& context, const std::string& name, const std::string& what,
+                 const std::vector<SurvivalRow>& rows, const Args& args) {
+  const bool published = args.options.ratio == Ratio::low_over_high;
+  context.figure(
+      name,
+      fmt::format("Hazard ratios of {}, with 95% intervals. Stars mark {} at or below 0.05, 0.01, 0.001 "
+                  "and 0.0001.",
+                  what, published ? "p" : "q"),
+      [&] {
+        report::Forest forest{published ? "Hazard ratio, low over high" : "Hazard ratio", true};
+        for (const SurvivalRow& row : rows) {
+          std::string title = args.title(row);
+          for (const double level : {0.05, 0.01, 0.001, 0.0001}) {
+            if ((published ? row.p : row.q) <= level) title += level == 0.05 ? " *" : "*";
+          }
+          forest.rows.push_back({title, row.hr, row.ci_low, row.ci_high});
+        }
+        return svg(forest);
+      });
+}
+
+/// A figure for each of the first groups that have a feature with p <= 0.05.
+void draw_group_forests(cli::Context& context, const std::vector<SurvivalRow>& rows, const Args& args) {
+  constexpr std::size_t most = 40;  // groups, and features in each
+  std::map<std::string, std::vector<SurvivalRow>> groups;
+  for (const SurvivalRow& row : rows) {
+    if (row.p <= 0.05 && !std::isnan(row.q) && groups[row.group].size() < most)
+      groups[row.group].push_back(row);
+  }
+  std::size_t number = 0;
+  for (const auto& [group, own] : groups) {
+    if (++number > most) return;
+    draw_forest(context, fmt::format("forest_{}", number),
+                fmt::format("the features with p ≤ 0.05 in {}", group), own, args);
+  }
+}
+
+GroupTests tests_of(const Survival& result) {
+  return cli::each(result.rows,
+                   [](const SurvivalRow& row) { return GroupTest{row.group, row.feature, row.p, row.q}; });
+}
+
 void report_on(const Survival& result, const Args& args, cli::Context& context) {
   const std::vector<SurvivalRow> top = leading(result.rows, 15);
   if (!top.empty()) {
@@ -46,18 +90,16 @@ void report_on(const Survival& result, const Args& args, cli::Context& context) 
         fmt::format("Survival by {}, with 95% bands. Ticks mark censoring.", args.title(curves.row)),
         [&] { return draw_curves(curves, result.time_label); });
   }
-  context.figure("forest", "Hazard ratios of the leading features, with 95% intervals.", [&] {
-    return svg(report::Forest{"Hazard ratio", true, cli::each(top, [&](const SurvivalRow& row) {
-                                return report::Forest::Row{args.title(row), row.hr, row.ci_low, row.ci_high};
-                              })});
-  });
+  draw_forest(context, "forest", "the leading features", top, args);
+  if (!args.options.by.empty()) draw_group_forests(context, result.rows, args);
   summarise(context, result.rows);
 }
 
 void run_survival(const Args& args, cli::Context& context) {
   const Sheet clinical = io::read_sheet(context.input("--survival"), context.monitor());
   const auto covariates = context.read_sheet_if_given("--covariates");
-  Table<double> table = args.matrix.read(context, clinical.samples);
+  Table<double> unlisted;
+  Table<double> table = args.matrix.read(context, clinical.samples, &unlisted);
   if (context.has("--gene-sets")) {
     table = score_sets(table, io::read_gene_sets(context.input("--gene-sets"), context.monitor()),
                        context.monitor());
@@ -65,6 +107,14 @@ void run_survival(const Args& args, cli::Context& context) {
   const Survival result = survival(table, clinical, covariates.get(), args.options,
                                    context.scheduler().threads(), context.monitor());
 
+  if (context.has("--feature-list") && !context.has("--gene-sets")) {
+    keep_rates(
+        context, "survival.tsv", [&] { return tests_of(result); },
+        [&](Monitor& monitor) {
+          return tests_of(survival(unlisted, clinical, covariates.get(), args.options,
+                                   context.scheduler().threads(), monitor));
+        });
+  }
   report_on(result, args, context);
   context.keep("kaplan_meier.tsv", [&](io::TsvWriter& out) {
     out.row("feature", "group", "side", "time", "at_risk", "events", "censored", "survival", "ci_low",
@@ -109,7 +159,16 @@ void add_survival(cli::Tool& tool) {
   command.toggle("--all-samples", options.all_samples, "Keep TCGA's normals, and every tumour of a patient");
   command.option("--curves", options.curves, cli::between(0, 1000),
                  "Kaplan-Meier curves for the N leading features");
-  command.outputs = {"survival.tsv", "kaplan_meier.tsv"};
+  command.option("--ratio", options.ratio,
+                 cli::Choices<Ratio>{{"cox", Ratio::cox}, {"low-over-high", Ratio::low_over_high}},
+                 "Cox's, of high over low; or observed over expected events, the other way up");
+  command.option("--max-zeros", options.max_zeros, cli::between(0, 1),
+                 "No test where a larger share of a feature's values are zero");
+  command.paper_preset = [&] {
+    options.ratio = Ratio::low_over_high;
+    options.max_zeros = 0.5;
+  };
+  command.outputs = {"survival.tsv", "kaplan_meier.tsv", "rates.tsv"};
   command.run = [&](cli::Context& context) { run_survival(args, context); };
 }
 

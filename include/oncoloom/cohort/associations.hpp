@@ -21,6 +21,11 @@ struct Enrichment {
   stats::OddsRatio odds_ratio;
   double p = 1;  ///< One-sided Fisher.
   double q = 1;
+  double bonferroni = 1;
+  double simpson = 0;  ///< The overlap as a share of the smaller of the list and the set.
+  double jaccard = 0;
+  double listed_rate = 0;  ///< The share of the listed genes that the set has.
+  double unlisted_rate = not_available;
 };
 
 /// Genes outside `universe` take no part.

@@ -13,11 +13,19 @@ enum class Predictor : unsigned char {
   continuous,  ///< The value itself.
 };
 
+enum class Ratio : unsigned char {
+  cox,            ///< Of the high side over the low.
+  low_over_high,  ///< Of the sides' observed over expected events, as the concrete autoencoder's paper has
+                  ///< it.
+};
+
 struct SurvivalOptions {
   std::string time;  ///< These three name columns of the clinical table, and may be empty.
   std::string event;
   std::string by;
   Predictor predictor = Predictor::split;
+  Ratio ratio = Ratio::cox;
+  double max_zeros = 1;  ///< A feature is not tested in a group where a larger share of its values are zero.
   /// The log-rank test rejects too often when a side is smaller, so such a feature gets no q.
   std::size_t min_group = 5;
   bool all_samples = false;  ///< Keep TCGA's normals, and every tumour of a patient.
@@ -37,7 +45,8 @@ struct SurvivalRow {
   double q = not_available;  ///< Within its group.
   /// Wald's, or the likelihood ratio's under separation.
   double cox_p = not_available;
-  std::string_view note;  ///< "separation", "small group", "no variation", "no information" or empty.
+  std::string_view
+      note;  ///< "separation", "small group", "no variation", "mostly zero", "no information" or empty.
 };
 
 struct SurvivalCurves {

@@ -16,6 +16,14 @@ struct Subject {
 /// The order that the functions below need; ties keep theirs.
 [[nodiscard]] Indices latest_first(std::span<const Subject> subjects);
 
+/// The events of the subjects with `group` 1, beside what equal hazards would give them.
+struct GroupEvents {
+  double observed = 0;
+  double expected = 0;
+  double variance = 0;
+};
+[[nodiscard]] GroupEvents group_events(std::span<const Subject> subjects, std::span<const double> group);
+
 /// The p-value of the log-rank test between the subjects with `group` 0 and 1. NaN if it has no variance.
 [[nodiscard]] double log_rank(std::span<const Subject> subjects, std::span<const double> group);
 
