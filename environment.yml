@@ -16,6 +16,7 @@ dependencies:
   - gtest
   - libboost-devel
   - libhwy
+  - libsvm
   - ninja
   - nlohmann_json
   - onednn

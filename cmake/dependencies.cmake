@@ -18,6 +18,10 @@ add_library(dnnl UNKNOWN IMPORTED)
 set_target_properties(dnnl PROPERTIES IMPORTED_LOCATION ${DNNL_LIBRARY}
                                       INTERFACE_INCLUDE_DIRECTORIES ${DNNL_INCLUDE_DIR})
 
+# libsvm has no package file.
+find_path(SVM_INCLUDE_DIR svm.h PATH_SUFFIXES libsvm REQUIRED)
+find_library(SVM_LIBRARY svm REQUIRED)
+
 set(with_htslib OFF)
 if(ONCOLOOM_HTSLIB)
   find_package(PkgConfig)

@@ -5,6 +5,7 @@
 
 #include "oncoloom/compute/loss.hpp"
 #include "oncoloom/compute/sampling.hpp"
+#include "oncoloom/nn/training.hpp"
 
 namespace oncoloom::cae {
 namespace {
@@ -31,41 +32,53 @@ nn::Initialiser glorot_normal(Random& random, nn::Shape shape) {
 }  // namespace
 
 Network::Network(const Architecture& architecture, std::size_t batch, Random& random)
-    : logits_(&parameters_.add("logits", {architecture.nodes, architecture.features},
+    : concrete_(architecture.concrete),
+      logits_(&parameters_.add("logits", {architecture.nodes, architecture.features},
                                glorot_normal(random, {architecture.nodes, architecture.features}))),
       decoder_(parameters_, "decoder", {architecture.nodes, architecture.hidden, architecture.hidden},
                {compute::Activation::leaky_relu, true, dropout, batch,
                 [&](nn::Shape shape) { return glorot_uniform(random, shape); }}),
       output_(parameters_, "output", {architecture.hidden, architecture.outputs}, batch,
               glorot_uniform(random, {architecture.hidden, architecture.outputs})),
+      running_(all_indices(architecture.features)),
       rows_(batch),
+      ones_(batch, 1),
       inputs_(batch, architecture.features),
       targets_(batch, architecture.outputs),
       mixtures_(architecture.nodes, architecture.features),
       selected_(batch, architecture.nodes),
       selected_delta_(batch, architecture.nodes),
       hidden_(batch, architecture.hidden),
-      hidden_delta_(batch, architecture.hidden) {}
+      hidden_delta_(batch, architecture.hidden) {
+  compute::fill(ones_, 1);
+}
 
-void Network::step(View data, View targets, std::span<const Index> rows, float temperature, Random& noise,
+View Network::load(const Examples& examples, std::span<const Index> rows) {
+  const View inputs = inputs_.top(rows.size());
+  rows_.assign(rows);
+  compute::gather_rows(examples.inputs, rows_, inputs);
+  if (!examples.offsets.empty())
+    compute::multiply(ones_.top(rows.size()), examples.offsets, inputs, nn::Write::add);
+  if (examples.targets.empty()) return inputs;
+  compute::gather_rows(examples.targets, rows_, targets_);
+  return targets_.top(rows.size());
+}
+
+void Network::step(const Examples& examples, std::span<const Index> rows, float temperature, Random& noise,
                    nn::Optimiser& optimiser, compute::Total& loss) {
   const std::size_t count = rows.size();
-  const View inputs = inputs_.top(count);
-  const bool rebuilds_inputs = targets.address == data.address;
-  rows_.assign(rows);
-  compute::gather_rows(data, rows_, inputs);
-  if (!rebuilds_inputs) compute::gather_rows(targets, rows_, targets_);
+  const View targets = load(examples, rows);
+  const View inputs = (narrowed_.empty() ? inputs_ : narrowed_).top(count);
+  if (!narrowed_.empty()) compute::gather_cols(inputs_, columns_, inputs);
 
-  compute::sample_concrete(logits_->value, temperature, noise.next(), mixtures_);
-  compute::multiply(inputs, transposed(mixtures_), selected_.top(count));
+  if (concrete_) compute::sample_concrete(logits_->value, temperature, noise.next(), mixtures_);
+  compute::multiply(inputs, transposed(concrete_ ? mixtures_ : logits_->value), selected_.top(count));
   decoder_.forward(selected_.top(count), hidden_.top(count), &noise);
-  const float scale = 1 / static_cast<float>(count * inputs.cols);
-  output_.train(
-      hidden_.top(count), hidden_delta_.top(count), optimiser, [&](View outputs, std::size_t first_col) {
-        compute::squared_loss(outputs,
-                              (rebuilds_inputs ? inputs : View(targets_)).col_range(first_col, outputs.cols),
-                              scale, &loss);
-      });
+  const float scale = 1 / static_cast<float>(count * inputs_.cols);
+  output_.train(hidden_.top(count), hidden_delta_.top(count), optimiser,
+                [&](View outputs, std::size_t first_col) {
+                  compute::squared_loss(outputs, targets.col_range(first_col, outputs.cols), scale, &loss);
+                });
   decoder_.backward(selected_.top(count), hidden_delta_.top(count), selected_delta_.top(count),
                     nn::Write::replace, optimiser);
 
@@ -75,22 +88,57 @@ void Network::step(View data, View targets, std::span<const Index> rows, float t
     const View gradient = parameters_.gradient(*logits_).top(std::min(strip, mixtures_.rows - first));
     compute::multiply(transposed(selected_delta_.top(count).col_range(first, gradient.rows)), inputs,
                       gradient);
-    compute::sample_concrete_backward(mixtures_.row_range(first, gradient.rows), temperature, gradient);
+    if (concrete_)
+      compute::sample_concrete_backward(mixtures_.row_range(first, gradient.rows), temperature, gradient);
     optimiser.update_rows(*logits_, gradient, first);
   }
 }
 
-std::vector<Network::Choice> Network::choices() const {
-  const Matrix<float> logits = compute::download(logits_->value);
-  std::vector<Choice> choices;
-  for (std::size_t node = 0; node < logits.rows(); ++node) {
-    const std::span<const float> row = logits.row(node);
-    const auto best = std::ranges::max_element(row);
-    double sum = 0;
-    for (const float logit : row) sum += std::exp(logit - *best);
-    choices.push_back({static_cast<Index>(best - row.begin()), 1 / sum});
+double Network::loss(const Examples& examples, const Indices& features) {
+  const compute::IndexBuffer columns(features);
+  const float scale = 1 / static_cast<float>(examples.inputs.rows * inputs_.cols);
+  compute::Total total;
+  nn::for_each_batch(
+      all_indices(examples.inputs.rows), inputs_.rows, [&](std::span<const Index> rows, std::size_t) {
+        const View targets = load(examples, rows);
+        compute::gather_cols(inputs_, columns, selected_.top(rows.size()));
+        decoder_.forward(selected_.top(rows.size()), hidden_.top(rows.size()));
+        output_.forward(hidden_.top(rows.size()), [&](View outputs, std::size_t first_col) {
+          compute::squared_loss(outputs, targets.col_range(first_col, outputs.cols), scale, &total);
+        });
+      });
+  return total.take();
+}
+
+Network::Choices Network::choices(double margin) {
+  compute::softmax(logits_->value, mixtures_);
+  Choices choices;
+  std::vector<unsigned char> contends(running_.size());
+  for (std::size_t node = 0; node < mixtures_.rows; ++node) {
+    const Matrix<float> weights = compute::download(mixtures_.row_range(node, 1));
+    const Matrix<float> logits = compute::download(logits_->value.row_range(node, 1));
+    const auto best = std::ranges::max_element(logits.flat()) - logits.flat().begin();
+    choices.features.push_back(running_[best]);
+    choices.probabilities.push_back(weights(0, best));
+    const auto floor = static_cast<float>(logits(0, best) - margin);
+    for (std::size_t j = 0; j < contends.size(); ++j) contends[j] |= logits(0, j) >= floor ? 1 : 0;
   }
+  choices.contenders =
+      pick(running_, indices_where(contends.size(), [&](Index j) { return contends[j] != 0; }));
   return choices;
+}
+
+void Network::narrow(const Indices& contenders) {
+  const Indices kept = indices_where(
+      running_.size(), [&](Index j) { return std::ranges::binary_search(contenders, running_[j]); });
+  compute::Tensor logits(mixtures_.rows, kept.size());
+  compute::gather_cols(logits_->value, compute::IndexBuffer(kept), logits);
+  logits_->value = std::move(logits);
+  logits_->all_cols = kept.size();
+  running_ = contenders;
+  columns_ = compute::IndexBuffer(running_);
+  narrowed_ = compute::Tensor(inputs_.rows, kept.size());
+  mixtures_ = compute::Tensor(mixtures_.rows, kept.size());
 }
 
 }  // namespace oncoloom::cae

@@ -7,94 +7,86 @@
 #include <limits>
 
 #include "oncoloom/core/error.hpp"
-#include "oncoloom/core/join.hpp"
-#include "oncoloom/learn/split.hpp"
+#include "oncoloom/core/parallel.hpp"
 
 namespace oncoloom::cae {
-namespace {
 
-learn::Split split_rows(const Table<float>& data, const Sheet* labels, double share,
-                        run::Scheduler& scheduler) {
-  std::vector<const Labels*> tables{&data};
-  if (labels != nullptr) tables.push_back(labels);
-  const Join join = join_samples(tables, scheduler.monitor());
-  const Indices groups =
-      labels != nullptr ? group_numbers(pick(labels->columns.front().text, join.rows[1])) : Indices();
-  return learn::hold_out(join.rows[0], share, scheduler.random("test"), groups);
-}
-
-void fit_scaling(Profiles& profiles) {
-  const Matrix<float>& values = profiles.training;
+Scaling Scaling::fit(const Matrix<float>& values, const Indices& rows, const Indices& columns) {
   constexpr float infinity = std::numeric_limits<float>::infinity();
-  profiles.lows.assign(values.cols(), infinity);
+  std::vector<float> lows(values.cols(), infinity);
   std::vector<float> highs(values.cols(), -infinity);
   std::vector<double> sums(values.cols());
-  std::vector<double> counts(values.cols());
-  for (std::size_t i = 0; i < values.rows(); ++i) {
-    for (std::size_t j = 0; j < values.cols(); ++j) {
-      const float value = values(i, j);
-      if (std::isnan(value)) continue;
-      profiles.lows[j] = std::min(profiles.lows[j], value);
-      highs[j] = std::max(highs[j], value);
-      sums[j] += value;
-      ++counts[j];
-    }
+  Indices counts(values.cols());
+  for (const Index i : rows) {
+    const std::span<const float> row = values.row(i);
+    for (std::size_t j = 0; j < row.size(); ++j) lows[j] = row[j] < lows[j] ? row[j] : lows[j];
+    for (std::size_t j = 0; j < row.size(); ++j) highs[j] = row[j] > highs[j] ? row[j] : highs[j];
+    for (std::size_t j = 0; j < row.size(); ++j) sums[j] += std::isnan(row[j]) ? 0 : row[j];
+    for (std::size_t j = 0; j < row.size(); ++j) counts[j] += std::isnan(row[j]) ? 0 : 1;
   }
-  for (std::size_t j = 0; j < values.cols(); ++j) {
-    if (counts[j] == 0) profiles.lows[j] = highs[j] = 0;
-    const float span = profiles.spans.emplace_back(highs[j] - profiles.lows[j]);
-    profiles.means.push_back(span > 0 ? static_cast<float>((sums[j] / counts[j] - profiles.lows[j]) / span)
-                                      : 0);
+  Scaling scaling;
+  for (const Index j : columns) {
+    const float low = scaling.lows.emplace_back(counts[j] > 0 ? lows[j] : 0);
+    const float span = scaling.spans.emplace_back(counts[j] > 0 ? highs[j] - low : 0);
+    if (std::isinf(span)) throw InputError("a feature's values span more than a float can hold");
+    scaling.means.push_back(span > 0 ? static_cast<float>((sums[j] / counts[j] - low) / span) : 0);
   }
+  return scaling;
 }
 
-/// Returns how many values were missing.
-std::size_t scale_and_centre(const Profiles& profiles, Matrix<float>& values) {
-  std::size_t missing = 0;
+Matrix<float> Scaling::scaled(Matrix<float> values) const {
   for (std::size_t i = 0; i < values.rows(); ++i) {
-    for (std::size_t j = 0; j < values.cols(); ++j) {
-      float& value = values(i, j);
-      missing += std::isnan(value) ? 1 : 0;
-      value = std::isnan(value) || profiles.spans[j] == 0
-                  ? 0
-                  : (value - profiles.lows[j]) / profiles.spans[j] - profiles.means[j];
-    }
+    for (std::size_t j = 0; j < values.cols(); ++j) values(i, j) = scaled(j, values(i, j));
   }
-  return missing;
+  return values;
 }
 
-}  // namespace
+Matrix<float> imputed(Matrix<float> values) {
+  std::ranges::replace_if(values.flat(), [](float value) { return std::isnan(value); }, 0);
+  return values;
+}
 
-Profiles prepare(Table<float> data, const Sheet* labels, const Options& options, run::Scheduler& scheduler) {
-  Monitor& monitor = scheduler.monitor();
-  const learn::Split split = split_rows(data, labels, options.holdout, scheduler);
-  const Indices columns = order_by_name(data.features);
-  Profiles profiles{pick(data.features, columns), data.values.select(split.kept, columns),
-                    data.values.select(split.held, columns)};
-  data.values = {};
-  fit_scaling(profiles);
+Profiles::Profiles(const Cohort& cohort, learn::Split rows, int threads)
+    : split(std::move(rows)),
+      scaling(Scaling::fit(cohort.data.values, split.kept, cohort.columns)),
+      training(split.kept.size(), cohort.columns.size()),
+      held_out(split.held.size(), cohort.columns.size()),
+      varying(indices_where(features(), [&](Index j) { return scaling.spans[j] > 0; })) {
+  const auto scale = [&](Index row, std::span<float> out) {
+    const std::span<const float> values = cohort.data.values.row(row);
+    for (std::size_t j = 0; j < out.size(); ++j) out[j] = scaling.scaled(j, values[cohort.columns[j]]);
+  };
+  parallel_for(training.rows, threads, [&](std::size_t i) {
+    Matrix<float> row(1, features());
+    scale(split.kept[i], row.flat());
+    compute::upload(imputed(std::move(row)).flat(), training.row_range(i, 1));
+  });
+  parallel_for(held_out.rows(), threads, [&](std::size_t i) { scale(split.held[i], held_out.row(i)); });
+}
 
-  const Indices constant = indices_where(columns.size(), [&](Index j) { return profiles.spans[j] == 0; });
-  if (columns.size() - constant.size() < options.k) {
-    throw InputError(fmt::format("{}: -k is {}, but only {} features vary over the {} training samples",
-                                 data.source, options.k, columns.size() - constant.size(),
-                                 split.kept.size()));
+bool Profiles::has_room(const Options& options) const {
+  const std::size_t count = std::max(options.k, options.nodes());
+  return count <= varying.size() && count < training.rows;
+}
+
+void Profiles::require_room(const Options& options, const std::string& source) const {
+  if (has_room(options)) return;
+  const std::size_t count = std::max(options.k, options.nodes());
+  const std::string flag = count == options.k ? "-k" : "--per-run";
+  if (varying.size() < count) {
+    throw InputError(fmt::format("{}: {} is {}, but only {} features vary over the {} training samples",
+                                 source, flag, count, varying.size(), training.rows));
   }
-  if (split.kept.size() <= options.k) {
-    throw InputError(fmt::format("{}: -k is {}, but there are only {} training samples", data.source,
-                                 options.k, split.kept.size()),
-                     "any panel as large as the training set rebuilds it exactly; choose a smaller -k");
-  }
-  monitor.dropped("constant features", pick(profiles.features, constant));
-  const std::size_t missing =
-      scale_and_centre(profiles, profiles.training) + scale_and_centre(profiles, profiles.held_out);
-  if (missing > 0) {
-    monitor.warn(
-        fmt::format("{}: {} missing values were set to their feature's training mean", data.source, missing));
-  }
-  monitor.note(
-      fmt::format("{} samples select the panel and {} score it", split.kept.size(), split.held.size()));
-  return profiles;
+  throw InputError(
+      fmt::format("{}: {} is {}, but there are only {} training samples", source, flag, count, training.rows),
+      "any panel as large as the training set rebuilds it exactly; choose a smaller " + flag);
+}
+
+void Profiles::report(const Cohort& cohort, Monitor& monitor) const {
+  monitor.dropped(
+      "constant features of " + cohort.data.source,
+      pick(cohort.features, indices_where(features(), [&](Index j) { return scaling.spans[j] == 0; })));
+  monitor.note(fmt::format("{} samples train and {} are held out", split.kept.size(), split.held.size()));
 }
 
 }  // namespace oncoloom::cae

@@ -3,125 +3,136 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
+#include <array>
 #include <map>
 
-#include "oncoloom/cae/network.hpp"
-#include "oncoloom/learn/spectral.hpp"
-#include "oncoloom/nn/training.hpp"
+#include "cae/training.hpp"
+#include "oncoloom/core/ranking.hpp"
+#include "oncoloom/learn/tempering.hpp"
 
 namespace oncoloom::cae {
 namespace {
 
-constexpr double first_temperature = 10;
-constexpr double last_temperature = 0.1;
-constexpr std::size_t default_steps = 1600;
-constexpr double logit_travel = 150;
+constexpr std::array checkpoint_fields{&Checkpoint::epoch, &Checkpoint::temperature, &Checkpoint::mean_max,
+                                       &Checkpoint::loss, &Checkpoint::validation};
 
-/// What all runs read.
-struct Shared {
-  compute::Tensor data;
-  compute::Tensor components;  ///< Empty when the decoder rebuilds the data.
-
-  Shared(const Profiles& profiles, std::size_t rank, Random random) {
-    const Matrix<float>& centred = profiles.training;
-    if (rank > 0 && rank < std::min(centred.rows(), centred.cols())) {
-      components = compute::Tensor(learn::principal_subspace_scores(centred, rank, random));
-    }
-    data = compute::Tensor(centred.rows(), centred.cols());
-    std::vector<float> row(centred.cols());
-    for (std::size_t i = 0; i < centred.rows(); ++i) {
-      std::ranges::transform(centred.row(i), profiles.means, row.begin(), std::plus());
-      compute::upload(row, data.row_range(i, 1));
-    }
-  }
-};
-
-/// Adds "chosen", "probabilities", "mean_max" and "loss" to `result`.
-void train(const Shared& shared, const Options& options, Random& random, Monitor& monitor, Archive& result) {
-  const nn::View targets = shared.components.empty() ? shared.data : shared.components;
-  const std::size_t batch = std::min(options.batch, targets.rows);
-  const std::size_t per_epoch = (targets.rows + batch - 1) / batch;
-  const std::size_t epochs = options.epochs.value_or((default_steps + per_epoch - 1) / per_epoch);
-  const auto steps = static_cast<double>(epochs * per_epoch);
-  const double selector_lr =
-      options.selector_lr.value_or(options.as_published ? options.lr : std::min(1.0, logit_travel / steps));
-
-  Network network({shared.data.cols, options.k, options.hidden, targets.cols}, batch, random);
-  network.logits().rate_scale = static_cast<float>(selector_lr / options.lr);
-  nn::Adam adam(network.parameters(), {.rate = options.lr, .epsilon = 1e-7});
-  compute::Total loss;
-  double step = 0;
-  const nn::Trainee trainee{
-      .parameters = &network.parameters(),
-      .step =
-          [&](std::span<const Index> rows, bool) {
-            const double temperature =
-                first_temperature * std::pow(last_temperature / first_temperature, ++step / steps);
-            network.step(shared.data, targets, rows, static_cast<float>(temperature), random, adam, loss);
-          },
-      .loss = [&] { return loss.take() / static_cast<double>(per_epoch); }};
-  const nn::History history = nn::train(trainee, adam, {.epochs = epochs, .batch = batch},
-                                        all_indices(targets.rows), random, monitor);
-
-  std::map<Index, double> best;
-  double sum = 0;
-  for (const auto& [feature, probability] : network.choices()) {
-    best[feature] = std::max(best[feature], probability);
-    sum += probability;
-  }
-  Indices chosen;
-  std::vector<double> probabilities;
-  for (const auto& [feature, probability] : best) {
-    chosen.push_back(feature);
-    probabilities.push_back(probability);
-  }
-  result.arrays["chosen"] = as_row(chosen);
-  result.arrays["probabilities"] = as_row(probabilities);
-  result.set_number("mean_max", sum / static_cast<double>(options.k));
-  result.set_number("loss", history.loss.back());
+/// The `count` that greedy selection takes from `pool`, in its order.
+Indices greedy_among(const learn::Gram& gram, const Indices& pool, std::size_t count) {
+  const learn::Gram within(gram, pool);
+  learn::Subset subset(within, count);
+  subset.grow();
+  return pick(pool, subset.features());
 }
 
-Archive do_run(const Shared& shared, const learn::Gram& gram, const Options& options, run::Unit& unit) {
-  const double training_share = options.refine > 0 ? 0.5 : 1;
-  Archive result;
-  Stage training(unit.monitor, 0, training_share);
-  train(shared, options, unit.random, training, result);
-  if (options.refine == 0) return result;
+void refine(const Problem& problem, const Indices& chosen, const Options& options, Random& random,
+            Monitor& monitor, Archive& result) {
+  const learn::Gram& gram = problem.search_gram();
+  learn::Subset subset(gram, options.k,
+                       chosen.size() > options.k ? greedy_among(gram, chosen, options.k) : chosen);
+  subset.grow();
+  subset.exchange();
+  result.arrays["exchanged"] = as_row(subset.features());
+  result.set_number("exchanged_error", subset.error());
+  subset = learn::temper(gram, subset, options.refine, random, monitor);
+  result.arrays["panel"] = as_row(subset.features());
+  result.set_number("error", subset.error());
+}
 
-  learn::Subset panel(gram, result.array<Index>("chosen").flat());
-  panel.grow(options.k);
-  Stage refining(unit.monitor, training_share, 1);
-  panel.search(options.refine, unit.random, refining);
-  result.arrays["panel"] = as_row(panel.features());
-  result.set_number("error", panel.error());
-  return result;
+Run read_run(const Archive& unit, std::size_t features) {
+  Run run{.chosen = unit.indices("chosen", features)};
+  const auto probabilities = unit.array<double>("probabilities", 1, run.chosen.size()).flat();
+  run.probabilities.assign(probabilities.begin(), probabilities.end());
+  const Matrix<double>& history = unit.array<double>("history", {}, checkpoint_fields.size());
+  if (history.rows() == 0) unit.reject("history");
+  run.history.resize(history.rows());
+  for (std::size_t i = 0; i < history.rows(); ++i) {
+    for (std::size_t j = 0; j < history.cols(); ++j) run.history[i].*checkpoint_fields[j] = history(i, j);
+  }
+  run.exchanged = run.panel = run.chosen;
+  if (!unit.arrays.contains("panel")) return run;
+  run.exchanged = unit.indices("exchanged", features);
+  run.exchanged_error = unit.number("exchanged_error");
+  run.panel = unit.indices("panel", features);
+  run.error = unit.number("error");
+  return run;
 }
 
 }  // namespace
 
-std::vector<RunResult> do_runs(const Profiles& profiles, const learn::Gram& gram, const Options& options,
-                               run::Scheduler& scheduler) {
-  const Shared shared(profiles, options.rank, scheduler.random("components"));
-  Names ids;
-  for (std::size_t run = 1; run <= options.runs; ++run) ids.push_back(fmt::format("run {}", run));
-  const std::vector<Archive> units =
-      scheduler.run("selecting", ids, [&](run::Unit& unit) { return do_run(shared, gram, options, unit); });
-
-  std::vector<RunResult> results;
-  for (const Archive& unit : units) {
-    const std::size_t features = profiles.features.size();
-    Indices chosen = unit.indices("chosen", features);
-    const auto probabilities = unit.array<double>("probabilities", 1, chosen.size()).flat();
-    Indices panel = options.refine > 0 ? unit.indices("panel", features) : chosen;
-    results.push_back({std::move(chosen),
-                       {probabilities.begin(), probabilities.end()},
-                       std::move(panel),
-                       options.refine > 0 ? unit.number("error") : 0,
-                       unit.number("mean_max"),
-                       unit.number("loss")});
+Archive do_run(const Problem& problem, const Options& options, run::Unit& unit) {
+  const double training_share = options.refine > 0 ? 0.5 : 1;
+  Stage training(unit.monitor, 0, training_share);
+  const Trained trained = train_selector(problem, options, unit.random, training);
+  Matrix<double> history(trained.history.size(), checkpoint_fields.size());
+  for (std::size_t i = 0; i < history.rows(); ++i) {
+    for (std::size_t j = 0; j < history.cols(); ++j) history(i, j) = trained.history[i].*checkpoint_fields[j];
   }
-  return results;
+  Archive result;
+  result.arrays["chosen"] = as_row(trained.chosen);
+  result.arrays["probabilities"] = as_row(trained.probabilities);
+  result.arrays["history"] = std::move(history);
+  Stage refining(unit.monitor, training_share, 1);
+  if (options.refine > 0) refine(problem, trained.chosen, options, unit.random, refining, result);
+  return result;
+}
+
+std::vector<Run> read_runs(std::span<const Archive> units, std::size_t features) {
+  std::vector<Run> runs;
+  for (const Archive& unit : units) runs.push_back(read_run(unit, features));
+  return runs;
+}
+
+const Run& best_of(std::span<const Run> runs) { return *std::ranges::min_element(runs, {}, &Run::error); }
+
+Indices frequencies(std::span<const Run> runs, Indices Run::* list, std::size_t features) {
+  Indices counts(features);
+  for (const Run& run : runs) {
+    for (const Index feature : run.*list) ++counts[feature];
+  }
+  return counts;
+}
+
+Indices most_voted(std::span<const Run> runs, std::size_t most) {
+  std::map<Index, std::pair<Index, double>> votes;
+  for (const Run& run : runs) {
+    for (std::size_t i = 0; i < run.chosen.size(); ++i) {
+      auto& [count, sureness] = votes[run.chosen[i]];
+      ++count;
+      sureness += run.probabilities[i];
+    }
+  }
+  std::vector<std::pair<Index, std::pair<Index, double>>> ranked(votes.begin(), votes.end());
+  std::ranges::stable_sort(ranked, std::greater(), [](const auto& entry) { return entry.second; });
+  Indices features;
+  for (std::size_t i = 0; i < std::min(most, ranked.size()); ++i) features.push_back(ranked[i].first);
+  return features;
+}
+
+Indices voted_panel(const Problem& problem, std::span<const Run> runs, std::size_t k) {
+  Indices voted = most_voted(runs, k);
+  if (voted.size() == k) return voted;
+  learn::Subset panel(problem.gram(), k, voted, problem.threads());
+  panel.grow();
+  return panel.features();
+}
+
+Indices final_panel(const Problem& problem, std::span<const Run> runs, const Options& options) {
+  if (options.refine == 0) return voted_panel(problem, runs, options.k);
+  // Ties in frequency keep greedy selection's order, so that the start of the panel is a good one too.
+  return largest(frequencies(runs, &Run::panel, problem.profiles().features()), options.k,
+                 greedy_among(problem.search_gram(), best_of(runs).panel, options.k));
+}
+
+void warn_of_unsettled(std::span<const Run> runs, const Options& options, Monitor& monitor) {
+  const auto unsettled = std::ranges::count_if(runs, [](const Run& run) { return !run.converged(); });
+  if (unsettled == 0) {
+    monitor.note("the selector converged in every run");
+  } else {
+    monitor.log(options.refine > 0 ? Monitor::Level::note : Monitor::Level::warning,
+                fmt::format("the selector did not converge in {} of {} runs; {}", unsettled, runs.size(),
+                            options.refine > 0 ? "refinement does not depend on that"
+                                               : "raise --epochs or --selector-lr"));
+  }
 }
 
 }  // namespace oncoloom::cae

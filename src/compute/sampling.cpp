@@ -61,31 +61,61 @@ void sample_gaussian_backward(View parameters, View noise, View z_gradient) {
   }
 }
 
-void sample_concrete(View logits, float temperature, std::uint64_t key, View weights) {
+/// -ln x for a positive, normal x: 2^n m with m in [2/3, 4/3), and ln m by a polynomial fitted for relative
+/// error, which is 2e-6. Highway's logarithm divides, and is more exact than noise needs.
+HWY_INLINE Vec negative_log(Vec x) {
+  const hn::RebindToSigned<Floats> di;
+  const auto bits = hn::BitCast(di, x);
+  const auto n = hn::ShiftRight<23>(hn::Sub(bits, hn::Set(di, 0x3f2aaaab)));
+  const Vec f = hn::Sub(hn::BitCast(df, hn::Sub(bits, hn::ShiftLeft<23>(n))), splat(1));
+  Vec series = hn::MulAdd(f, splat(-0.16674904F), splat(0.19396479F));
+  series = hn::MulAdd(series, f, splat(-0.19867456F));
+  series = hn::MulAdd(series, f, splat(0.24843207F));
+  series = hn::MulAdd(series, f, splat(-0.33334992F));
+  series = hn::MulAdd(series, f, splat(0.500022F));
+  series = hn::MulAdd(series, f, splat(-1));
+  return hn::MulAdd(series, f, hn::Mul(hn::ConvertTo(df, n), splat(-std::numbers::ln2_v<float>)));
+}
+
+/// weight = softmax(value(at) * sharpness), over one row.
+template <class Value>
+HWY_INLINE void softmax_row(std::size_t cols, Vec sharpness, float* weight, const Value& value) {
   const Vec lowest = splat(std::numeric_limits<float>::lowest());
-  const Vec sharpness = splat(1 / temperature);
+  Vec highest = lowest;
+  sweep(cols, [&](auto at) HWY_ATTR {
+    const Vec own = value(at);
+    highest = hn::Max(highest, hn::IfThenElse(hn::Eq(at.keep(splat(1)), zeros()), lowest, own));
+    at.store(own, weight);
+  });
+  highest = hn::MaxOfLanes(df, highest);
+  Vec sum = zeros();
+  sweep(cols, [&](auto at) HWY_ATTR {
+    const Vec term = exp_negative(at.keep(hn::Mul(hn::Sub(at.load(weight), highest), sharpness)));
+    sum = hn::Add(sum, at.keep(term));
+    at.store(term, weight);
+  });
+  const Vec scale = splat(1 / sum_lanes(sum));
+  sweep(cols, [&](auto at) HWY_ATTR { at.store(hn::Mul(at.load(weight), scale), weight); });
+}
+
+void sample_concrete(View logits, float temperature, std::uint64_t key, View weights) {
   for (std::size_t i = 0; i < logits.rows; ++i) {
     const float* logit = row_of(logits, i);
     float* weight = row_of(weights, i);
-    // Two short loops overlap their iterations better than one long chain of two logarithms.
-    sweep(logits.cols, [&](auto at) HWY_ATTR {
-      at.store(hn::Neg(hn::Log(df, random_uniform(key, i * logits.cols + at.first))), weight);
-    });
-    Vec highest = lowest;
-    sweep(logits.cols, [&](auto at) HWY_ATTR {
-      const Vec noisy = hn::Sub(at.load(logit), hn::Log(df, at.load(weight)));
-      highest = hn::Max(highest, hn::IfThenElse(hn::Eq(at.keep(splat(1)), zeros()), lowest, noisy));
-      at.store(noisy, weight);
-    });
-    highest = hn::MaxOfLanes(df, highest);
-    Vec sum = zeros();
-    sweep(logits.cols, [&](auto at) HWY_ATTR {
-      const Vec term = exp_negative(at.keep(hn::Mul(hn::Sub(at.load(weight), highest), sharpness)));
-      sum = hn::Add(sum, at.keep(term));
-      at.store(term, weight);
-    });
-    const Vec scale = splat(1 / sum_lanes(sum));
-    sweep(logits.cols, [&](auto at) HWY_ATTR { at.store(hn::Mul(at.load(weight), scale), weight); });
+    // Short loops overlap their iterations better than one long chain of a hash and two logarithms.
+    sweep(logits.cols,
+          [&](auto at) HWY_ATTR { at.store(random_uniform(key, i * logits.cols + at.first), weight); });
+    sweep(logits.cols, [&](auto at) HWY_ATTR { at.store(negative_log(at.load(weight)), weight); });
+    softmax_row(logits.cols, splat(1 / temperature), weight,
+                [&](auto at) HWY_ATTR { return hn::Add(at.load(logit), negative_log(at.load(weight))); });
+  }
+}
+
+void softmax(View logits, View weights) {
+  const FlushDenormals flush;
+  for (std::size_t i = 0; i < logits.rows; ++i) {
+    softmax_row(logits.cols, splat(1), row_of(weights, i),
+                [&](auto at) HWY_ATTR { return at.load(row_of(logits, i)); });
   }
 }
 
@@ -112,6 +142,7 @@ namespace oncoloom::compute {
 HWY_EXPORT(sample_gaussian);
 HWY_EXPORT(sample_gaussian_backward);
 HWY_EXPORT(sample_concrete);
+HWY_EXPORT(softmax);
 HWY_EXPORT(sample_concrete_backward);
 
 void sample_gaussian(View parameters, std::uint64_t key, View noise, View z, Total* total) {
@@ -127,6 +158,8 @@ void sample_gaussian_backward(View parameters, View noise, View z_gradient) {
 void sample_concrete(View logits, float temperature, std::uint64_t key, View weights) {
   HWY_DYNAMIC_DISPATCH(sample_concrete)(logits, temperature, key, weights);
 }
+
+void softmax(View logits, View weights) { HWY_DYNAMIC_DISPATCH(softmax)(logits, weights); }
 
 void sample_concrete_backward(View weights, float temperature, View gradient) {
   HWY_DYNAMIC_DISPATCH(sample_concrete_backward)(weights, temperature, gradient);

@@ -1,87 +1,173 @@
+#include "oncoloom/learn/gram.hpp"
+
 #include <algorithm>
 #include <numeric>
 
-#include "oncoloom/compute/host.hpp"
 #include "oncoloom/compute/linear.hpp"
-#include "oncoloom/learn/subset.hpp"
+#include "oncoloom/compute/tableau.hpp"
+#include "oncoloom/core/parallel.hpp"
 
 namespace oncoloom::learn {
 namespace {
 
 using compute::Tensor;
+using compute::transposed;
+using compute::View;
 
-constexpr std::size_t block_rows = 512;
+constexpr std::size_t tile = 384;
 
-double dot(std::span<const float> x, std::span<const float> y) {
-  return std::transform_reduce(x.begin(), x.end(), y.begin(), 0.0, std::plus(),
-                               [](double a, double b) { return a * b; });
+/// Calls use(first, count) for each run of at most `size`, the last one first.
+template <class Use>
+void for_each_tile(std::size_t total, std::size_t size, int threads, Use use) {
+  const std::size_t tiles = (total + size - 1) / size;
+  parallel_for(tiles, threads, [&](std::size_t i) {
+    const std::size_t first = (tiles - 1 - i) * size;
+    use(first, std::min(size, total - first));
+  });
 }
 
-/// Calls use(block, first_row), so that the whole matrix is never held twice.
-template <class Use>
-void for_each_block(const Matrix<float>& matrix, Use use) {
-  const Tensor buffer(std::min(block_rows, matrix.rows()), matrix.cols());
-  for (std::size_t first = 0; first < matrix.rows(); first += block_rows) {
-    const compute::View block = buffer.top(std::min(block_rows, matrix.rows() - first));
-    compute::upload(matrix.flat().subspan(first * matrix.cols(), block.rows * matrix.cols()), block);
-    use(block, first);
+/// Adds factor times the dot product of each column of `a` with that of `b`.
+void add_column_dots(View a, View b, double factor, double* sums) {
+  const Matrix<float> left = compute::download(a);
+  const Matrix<float> right = compute::download(b);
+  for (std::size_t i = 0; i < left.rows(); ++i) {
+    for (std::size_t j = 0; j < left.cols(); ++j) sums[j] += factor * left(i, j) * right(i, j);
   }
 }
 
-/// x' x, exactly symmetric.
-Matrix<float> cross_product(const Matrix<float>& x) {
-  const Tensor sum(x.cols(), x.cols());
-  for_each_block(x, [&](compute::View block, std::size_t) {
-    for (std::size_t first = 0; first < x.cols(); first += block_rows) {  // the lower triangle, in strips
-      const std::size_t count = std::min(block_rows, x.cols() - first);
-      compute::multiply(compute::transposed(block.col_range(first, count)), block.left(first + count),
-                        sum.row_range(first, count).left(first + count), compute::Write::add);
-    }
+/// Adds x' K x for each column x, reading only the lower triangle of the symmetric K.
+void add_quadratic_forms(View kernel, View columns, double* sums) {
+  const Tensor buffer(tile, columns.cols);
+  for_each_tile(kernel.rows, tile, 1, [&](std::size_t first, std::size_t count) {
+    const View strip = kernel.row_range(first, count);
+    const View own = columns.row_range(first, count);
+    compute::multiply(strip.left(first), columns.top(first), buffer.top(count));
+    add_column_dots(buffer.top(count), own, 2, sums);
+    compute::multiply(strip.col_range(first, count), own, buffer.top(count));
+    add_column_dots(buffer.top(count), own, 1, sums);
   });
-  Matrix<float> product = compute::download(sum);
-  product.mirror_lower_triangle();
-  return product;
+}
+
+Matrix<double> rows_in_double(View matrix, std::span<const Index> rows) {
+  const Tensor picked(rows.size(), matrix.cols);
+  compute::gather_rows(matrix, compute::IndexBuffer(Indices(rows.begin(), rows.end())), picked);
+  return compute::download(picked).cast<double>();
 }
 
 }  // namespace
 
-Gram::Gram(const Matrix<float>& centred) : diagonal_(centred.cols()), squared_diagonal_(centred.cols()) {
-  if (centred.cols() <= 2 * centred.rows()) {
-    square_ = cross_product(centred);
-    for (std::size_t j = 0; j < features(); ++j) {
-      diagonal_[j] = square_(j, j);
-      squared_diagonal_[j] = dot(square_.row(j), square_.row(j));
-    }
-    return;
-  }
-  wide_ = centred.transposed();
-  square_ = cross_product(wide_);
-  const Tensor samples(square_);
-  const Tensor product(block_rows, wide_.cols());
-  for_each_block(wide_, [&](compute::View block, std::size_t first) {
-    compute::multiply(block, samples, product.top(block.rows));
-    const Matrix<float> weighted = compute::download(product.top(block.rows));
-    for (std::size_t i = 0; i < block.rows; ++i) {
-      diagonal_[first + i] = dot(wide_.row(first + i), wide_.row(first + i));
-      squared_diagonal_[first + i] = dot(wide_.row(first + i), weighted.row(i));
-    }
+Tensor product(View a, bool transpose_a, View b, int threads) {
+  Tensor out(transpose_a ? a.cols : a.rows, b.cols);
+  for_each_tile(out.rows, tile, threads, [&](std::size_t first, std::size_t count) {
+    compute::multiply({transpose_a ? a.col_range(first, count) : a.row_range(first, count), transpose_a}, b,
+                      out.row_range(first, count));
   });
+  return out;
 }
 
-Gram::Columns Gram::columns(Index feature) const {
-  const bool is_wide = wide_.size() > 0;
-  const std::span<const float> own = (is_wide ? wide_ : square_).row(feature);
-  Matrix<double> pair(2, own.size());
-  Matrix<double> single(1, own.size());
-  Matrix<double> product(1, own.size());
-  std::ranges::copy(own, single.data());
-  compute::dot_rows(square_, single, product);
-  std::ranges::copy(own, pair.row(0).begin());
-  std::ranges::copy(product.flat(), pair.row(1).begin());
-  if (!is_wide) return pair;
-  Columns columns(2, features());
-  compute::dot_rows(wide_, pair, columns);
-  return columns;
+Matrix<double> combine(const Matrix<double>& weights, View rows, int threads) {
+  Matrix<double> out(weights.rows(), rows.cols);
+  for_each_tile(rows.cols, weights.rows() > 4 ? 128 : 2048, threads,
+                [&](std::size_t first, std::size_t count) {
+                  compute::combine_rows(weights, rows.col_range(first, count), out, first);
+                });
+  return out;
+}
+
+Tensor cross_product(View x, bool of_rows, int threads) {
+  const std::size_t size = of_rows ? x.rows : x.cols;
+  Tensor out(size, size);
+  for_each_tile(size, tile, threads, [&](std::size_t first, std::size_t count) {
+    const View strip = out.row_range(first, count).left(first + count);
+    if (of_rows) {
+      compute::multiply(x.row_range(first, count), transposed(x.top(first + count)), strip);
+    } else {
+      compute::multiply(transposed(x.col_range(first, count)), x.left(first + count), strip);
+    }
+    compute::transpose(strip.left(first), out.top(first).col_range(first, count));
+    Matrix<float> corner = compute::download(strip.col_range(first, count));
+    corner.mirror_lower_triangle();
+    compute::upload(corner.flat(), strip.col_range(first, count));
+  });
+  return out;
+}
+
+Tensor columns_of(View x, std::span<const Index> columns) {
+  Tensor picked(x.rows, columns.size());
+  compute::gather_cols(x, compute::IndexBuffer(Indices(columns.begin(), columns.end())), picked);
+  return picked;
+}
+
+Gram::Gram(View centred, int threads)
+    : centred_(centred),
+      square_(cross_product(centred, is_wide(), threads)),
+      diagonal_(centred.cols),
+      squared_diagonal_(centred.cols) {
+  if (features() <= max_dense) {
+    keep_dense(rows(all_indices(features()), threads));
+  } else {
+    for_each_tile(features(), is_wide() ? 2 * tile : tile, threads,
+                  [&](std::size_t first, std::size_t count) {
+                    if (is_wide()) {
+                      const View columns = centred.col_range(first, count);
+                      add_column_dots(columns, columns, 1, &diagonal_[first]);
+                      add_quadratic_forms(square_, columns, &squared_diagonal_[first]);
+                      return;
+                    }
+                    const View columns = square_.col_range(first, count);
+                    const Matrix<float> corner = compute::download(columns.row_range(first, count));
+                    for (std::size_t j = 0; j < count; ++j) diagonal_[first + j] = corner(j, j);
+                    add_column_dots(columns, columns, 1, &squared_diagonal_[first]);
+                  });
+  }
+  trace_ = std::reduce(diagonal_.begin(), diagonal_.end());
+}
+
+Gram::Gram(const Gram& whole, std::span<const Index> pool)
+    : diagonal_(pool.size()), squared_diagonal_(pool.size()), trace_(whole.trace_) {
+  if (whole.is_dense()) {
+    keep_dense({whole.dense_.plain.select(pool, pool), whole.dense_.squared.select(pool, pool)});
+  } else if (whole.is_wide()) {
+    keep_dense(whole.wide_rows(pool, columns_of(whole.centred_, pool), 1));
+  } else {
+    const Matrix<double> own = rows_in_double(whole.square_, pool);
+    keep_dense(
+        {own.select(all_indices(pool.size()), pool), combine(own, columns_of(whole.square_, pool), 1)});
+  }
+}
+
+void Gram::keep_dense(Rows rows) {
+  dense_ = std::move(rows);
+  square_ = {};
+  for (std::size_t j = 0; j < features(); ++j) {
+    diagonal_[j] = dense_.plain(j, j);
+    squared_diagonal_[j] = dense_.squared(j, j);
+  }
+}
+
+Gram::Rows Gram::wide_rows(std::span<const Index> features, View columns, int threads) const {
+  const std::size_t count = features.size();
+  const Matrix<double> own = compute::download(columns_of(centred_, features)).transposed().cast<double>();
+  Matrix<double> stacked(2 * count, own.cols());  // so that the data are read once for both
+  std::ranges::copy(own.flat(), stacked.data());
+  std::ranges::copy(combine(own, square_, threads).flat(), stacked.data() + own.size());
+  const Matrix<double> both = combine(stacked, columns, threads);
+  return {{count, both.cols(), both.flat()}, {count, both.cols(), both.flat().subspan(count * both.cols())}};
+}
+
+Gram::Rows Gram::rows(std::span<const Index> features, int threads) const {
+  if (is_dense()) {
+    Rows picked{{features.size(), this->features()}, {features.size(), this->features()}};
+    for (std::size_t i = 0; i < features.size(); ++i) {
+      std::ranges::copy(dense_.plain.row(features[i]), picked.plain.row(i).begin());
+      std::ranges::copy(dense_.squared.row(features[i]), picked.squared.row(i).begin());
+    }
+    return picked;
+  }
+  if (is_wide()) return wide_rows(features, centred_, threads);
+  Matrix<double> own = rows_in_double(square_, features);
+  Matrix<double> squared = combine(own, square_, threads);
+  return {std::move(own), std::move(squared)};
 }
 
 }  // namespace oncoloom::learn

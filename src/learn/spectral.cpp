@@ -1,15 +1,22 @@
 #include "oncoloom/learn/spectral.hpp"
 
+#include <Eigen/Cholesky>
 #include <Eigen/Eigenvalues>
 #include <Eigen/QR>
 
-#include "oncoloom/compute/linear.hpp"
+#include "oncoloom/core/error.hpp"
+#include "oncoloom/learn/gram.hpp"
 
 namespace oncoloom::learn {
 namespace {
 
 using Eigen::MatrixXd;
 using Eigen::VectorXd;
+
+/// Eigen keeps columns together, so this is the transpose.
+Eigen::Map<MatrixXd> as_columns(Matrix<double>& rows) {
+  return {rows.data(), static_cast<Eigen::Index>(rows.cols()), static_cast<Eigen::Index>(rows.rows())};
+}
 
 void orthogonalise(VectorXd& vector, const std::vector<VectorXd>& basis) {
   for (int pass = 0; pass < 2; ++pass) {  // one pass leaves too much when most of the vector cancels
@@ -76,19 +83,41 @@ Matrix<double> leading_eigenvectors(const SymmetricOperator& apply, std::size_t 
   return vectors;
 }
 
-Matrix<float> principal_subspace_scores(const Matrix<float>& centred, std::size_t rank, Random random) {
+compute::Tensor principal_subspace(compute::View centred, std::size_t rank, Random random, int threads) {
   constexpr int iterations = 3;
-  Matrix<float> start(centred.rows(), rank);
+  Matrix<float> start(centred.rows, rank);
   for (float& value : start.flat()) value = static_cast<float>(random.uniform(-1, 1));
-  const compute::Tensor data(centred);
-  const compute::Tensor scores(start);
-  const compute::Tensor basis(centred.cols(), rank);
-  for (int iteration = 0; iteration < iterations; ++iteration) {
-    compute::multiply(compute::transposed(data), scores, basis);
-    orthonormalise_columns(basis);
-    compute::multiply(data, basis, scores);
+  compute::Tensor basis = product(centred, true, compute::Tensor(start), threads);
+  for (int iteration = 1; iteration < iterations; ++iteration) {
+    const bool is_tall = centred.rows > centred.cols;  // either side will do, and the shorter is cheaper
+    if (is_tall) orthonormalise_columns(basis);
+    const compute::Tensor scores = product(centred, false, basis, threads);
+    if (!is_tall) orthonormalise_columns(scores);
+    basis = product(centred, true, scores, threads);
   }
-  return compute::download(scores);
+  orthonormalise_columns(basis);
+  return basis;
+}
+
+Cholesky::Cholesky(Matrix<double> matrix) : factor_(std::move(matrix)) {
+  auto whole = as_columns(factor_);
+  const Eigen::LLT<Eigen::Ref<MatrixXd>> in_place(whole);
+  if (in_place.info() != Eigen::Success) throw InputError("the features are too collinear to regress on");
+}
+
+Matrix<double> Cholesky::solve(Matrix<double> rows) const {
+  const auto size = static_cast<Eigen::Index>(factor_.rows());
+  const auto factor = MatrixXd::Map(factor_.data(), size, size);
+  auto columns = as_columns(rows);
+  factor.triangularView<Eigen::Lower>().solveInPlace(columns);
+  factor.transpose().triangularView<Eigen::Upper>().solveInPlace(columns);
+  return rows;
+}
+
+Matrix<double> Cholesky::inverse() const {
+  Matrix<double> identity(factor_.rows(), factor_.rows());
+  for (std::size_t i = 0; i < identity.rows(); ++i) identity(i, i) = 1;
+  return solve(std::move(identity));
 }
 
 }  // namespace oncoloom::learn

@@ -9,7 +9,7 @@ Step step_of(cae::Network& network, nn::View data, nn::View targets) {
   return [&network, data, targets, rows = all_indices(data.rows),
           loss = std::make_shared<compute::Total>()](nn::Optimiser& optimiser) {
     Random noise(1);
-    network.step(data, targets, rows, 1.5F, noise, optimiser, *loss);
+    network.step({data, targets}, rows, 1.5F, noise, optimiser, *loss);
     return loss->take();
   };
 }
@@ -20,7 +20,7 @@ TEST(CaeNetwork, AgreesWithThePeer) {
   on_every_target([&] {
     Random random(2);
     cae::Network network({21, 4, 18, 21}, data.rows, random);
-    expect_as_peer(peer, network.parameters(), step_of(network, data, data));
+    expect_as_peer(peer, network.parameters(), step_of(network, data, {}));
   });
 }
 
@@ -33,6 +33,22 @@ TEST(CaeNetwork, HasTrueGradientsWithOtherTargetsAndSeveralStrips) {
   cae::Network network({9000, 11, 6, 7}, data.rows, random);
   expect_finite_differences(network.parameters(), step_of(network, data, targets));
   expect_no_allocation(network.parameters(), step_of(network, data, targets));
+}
+
+TEST(CaeNetwork, HasTrueGradientsOnceNarrowedAndAsAPlainAutoencoder) {
+  Random random(3);
+  Matrix<float> values = random_matrix(6, 30, random);
+  for (float& value : values.flat()) value *= 10;  // so that a small step seldom crosses a ReLU's kink
+  const compute::Tensor data(values);
+  cae::Network narrowed({30, 3, 8, 30}, data.rows, random);
+  const Indices contenders{2, 5, 11, 17, 29};
+  narrowed.narrow(contenders);
+  expect_finite_differences(narrowed.parameters(), step_of(narrowed, data, {}));
+  expect_no_allocation(narrowed.parameters(), step_of(narrowed, data, {}));
+  EXPECT_EQ(narrowed.choices(100).contenders, contenders);
+
+  cae::Network plain({30, 3, 8, 30, false}, data.rows, random);
+  expect_finite_differences(plain.parameters(), step_of(plain, data, {}));
 }
 
 }  // namespace

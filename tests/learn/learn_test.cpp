@@ -3,11 +3,11 @@
 
 #include "oncoloom/learn/cluster.hpp"
 #include "oncoloom/learn/factorise.hpp"
+#include "oncoloom/learn/gram.hpp"
 #include "oncoloom/learn/regression.hpp"
 #include "oncoloom/learn/skipgram.hpp"
 #include "oncoloom/learn/spectral.hpp"
 #include "oncoloom/learn/split.hpp"
-#include "oncoloom/learn/subset.hpp"
 #include "support/networks.hpp"
 
 // Literal values are SciPy's and scikit-learn's, on the data with each point repeated by its count.
@@ -74,7 +74,8 @@ TEST(Spectral, TheSubspaceHoldsAllOfALowRankMatrix) {
   Random random(1);
   Matrix<float> data = random_matrix(40, 30, random);
   for (std::size_t i = 0; i < data.size(); ++i) data.flat()[i] = data(i / 30, i % 3);
-  const Matrix<float> scores = learn::principal_subspace_scores(data, 4, random);
+  const Matrix<float> scores = compute::download(learn::product(
+      compute::Tensor(data), false, learn::principal_subspace(compute::Tensor(data), 4, random, 1), 1));
   const auto energy = [](std::span<const float> x) {
     return std::inner_product(x.begin(), x.end(), x.begin(), 0.0);
   };
@@ -122,47 +123,6 @@ TEST(Skipgram, SeparatesNodesThatNeverMeet) {
   Monitor silent;
   EXPECT_THAT(learn::silhouette_clusters(learn::skipgram(walks, 8, random, silent), Reals(8, 1), 5),
               ElementsAre(0, 1, 0, 1, 0, 1, 0, 1));
-}
-
-/// The ridge objective of a panel, by fitting each feature in turn.
-double error_by_regression(const Matrix<float>& data, const Indices& panel) {
-  learn::Design design(Reals(panel.size(), learn::Subset::ridge_penalty));
-  for (std::size_t i = 0; i < data.rows(); ++i) {
-    for (std::size_t j = 0; j < panel.size(); ++j) design.add(j, data(i, panel[j]));
-    design.end_row();
-  }
-  const Matrix<double> fitted =
-      learn::fit_ridge(design, all_indices(data.rows()), data.transposed().cast<double>());
-  double error = 0;
-  for (std::size_t j = 0; j < data.cols(); ++j) {
-    for (std::size_t i = 0; i < data.rows(); ++i) {
-      error += std::pow(data(i, j) - design.predict(i, fitted.row(j)), 2);
-    }
-    for (const double coefficient : fitted.row(j)) {
-      error += learn::Subset::ridge_penalty * coefficient * coefficient;
-    }
-  }
-  return error;
-}
-
-TEST(Subset, SearchEndsWhereNoSwapHelpsOnTallAndWideData) {
-  for (const std::size_t rows : {40U, 9U}) {
-    Random random(rows);
-    const Matrix<float> data = random_matrix(rows, 24, random);
-    const learn::Gram gram(data);
-    learn::Subset subset(gram, Indices{0, 1});
-    subset.grow(5);
-    Monitor silent;
-    subset.search(5, random, silent);
-    const double error = error_by_regression(data, subset.features());
-    EXPECT_NEAR(subset.error(), error, 1e-5 * error);
-    for (std::size_t swap = 0; swap < std::size_t{5} * 24; ++swap) {
-      Indices other = subset.features();
-      if (std::ranges::count(other, swap / 5) > 0) continue;
-      other[swap % 5] = static_cast<Index>(swap / 5);
-      EXPECT_GE(error_by_regression(data, other), error * (1 - 1e-5));
-    }
-  }
 }
 
 }  // namespace

@@ -20,6 +20,9 @@ void gaussian_mode(View parameters, View z, Total* total);
 /// Each row of `weights` = softmax((logits + Gumbel noise) / temperature).
 void sample_concrete(View logits, float temperature, std::uint64_t key, View weights);
 
+/// The same without noise, at a temperature of one.
+void softmax(View logits, View weights);
+
 /// Turns the gradient of `weights` into that of the logits, in place.
 void sample_concrete_backward(View weights, float temperature, View gradient);
 

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "oncoloom/compute/buffer.hpp"
 #include "oncoloom/core/matrix.hpp"
 #include "oncoloom/core/random.hpp"
 
@@ -21,9 +22,21 @@ struct LanczosOptions {
 [[nodiscard]] Matrix<double> leading_eigenvectors(const SymmetricOperator& apply, std::size_t size,
                                                   const LanczosOptions& options);
 
-/// The rows of `centred` in an orthonormal basis of nearly their leading `rank` principal components,
-/// by randomised subspace iteration.
-[[nodiscard]] Matrix<float> principal_subspace_scores(const Matrix<float>& centred, std::size_t rank,
-                                                      Random random);
+/// An orthonormal basis (features x rank) of nearly the leading principal components of `centred`,
+/// by randomised subspace iteration. `rank` must not exceed either of its sizes.
+[[nodiscard]] compute::Tensor principal_subspace(compute::View centred, std::size_t rank, Random random,
+                                                 int threads);
+
+/// Solves equations in a symmetric positive definite matrix, by its Cholesky factor.
+class Cholesky {
+ public:
+  explicit Cholesky(Matrix<double> matrix);
+  /// The solution for each row.
+  [[nodiscard]] Matrix<double> solve(Matrix<double> rows) const;
+  [[nodiscard]] Matrix<double> inverse() const;
+
+ private:
+  Matrix<double> factor_;
+};
 
 }  // namespace oncoloom::learn

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "oncoloom/compute/buffer.hpp"
+
+namespace oncoloom::learn {
+
+/// a b, in tiles that do not depend on `threads`.
+[[nodiscard]] compute::Tensor product(compute::View a, bool transpose_a, compute::View b, int threads);
+
+/// weights rows, summed in double precision.
+[[nodiscard]] Matrix<double> combine(const Matrix<double>& weights, compute::View rows, int threads);
+
+/// x' x, or x x' if `of_rows`: exactly symmetric.
+[[nodiscard]] compute::Tensor cross_product(compute::View x, bool of_rows, int threads);
+
+/// The given columns of `x`.
+[[nodiscard]] compute::Tensor columns_of(compute::View x, std::span<const Index> columns);
+
+/// The Gram matrix C of centred data, and its square. Only with few features are they formed whole.
+class Gram {
+ public:
+  /// The most features whose rows are all kept.
+  static constexpr std::size_t max_dense = 2048;
+
+  /// Some features' rows of C and of C squared.
+  struct Rows {
+    Matrix<double> plain;
+    Matrix<double> squared;
+  };
+
+  /// `centred` is samples x features, and must outlive this.
+  Gram(compute::View centred, int threads);
+  /// Only `pool` may be chosen, by position in it, but all the features are still to be rebuilt.
+  Gram(const Gram& whole, std::span<const Index> pool);
+
+  [[nodiscard]] std::size_t features() const { return diagonal_.size(); }
+  [[nodiscard]] bool is_dense() const { return dense_.plain.size() > 0; }
+  /// The sum of squares of all that is to be rebuilt.
+  [[nodiscard]] double trace() const { return trace_; }
+  [[nodiscard]] const std::vector<double>& diagonal() const { return diagonal_; }
+  [[nodiscard]] const std::vector<double>& squared_diagonal() const { return squared_diagonal_; }
+  [[nodiscard]] const Rows& dense() const { return dense_; }
+  /// Unless dense, this reads all the data, so it pays to ask for many at once.
+  [[nodiscard]] Rows rows(std::span<const Index> features, int threads = 1) const;
+
+ private:
+  [[nodiscard]] bool is_wide() const { return centred_.cols > 2 * centred_.rows; }
+  /// The rows of `features`, over some `columns` of the data.
+  [[nodiscard]] Rows wide_rows(std::span<const Index> features, compute::View columns, int threads) const;
+  void keep_dense(Rows rows);
+
+  compute::View centred_;
+  compute::Tensor square_;  ///< C; or, for wide data, the samples' Gram matrix.
+  Rows dense_;
+  std::vector<double> diagonal_;
+  std::vector<double> squared_diagonal_;
+  double trace_ = 0;
+};
+
+}  // namespace oncoloom::learn

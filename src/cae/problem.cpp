@@ -1,0 +1,109 @@
+#include "cae/problem.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "cae/ridge.hpp"
+#include "oncoloom/core/ranking.hpp"
+#include "oncoloom/learn/spectral.hpp"
+#include "oncoloom/learn/subset.hpp"
+#include "oncoloom/stats/metrics.hpp"
+
+namespace oncoloom::cae {
+namespace {
+
+constexpr std::size_t few_samples_per_feature = 10;
+constexpr double max_weight = 10;
+
+double sum_of_squares(compute::View values) {
+  const std::vector<double> squares = column_squares(values);
+  return std::reduce(squares.begin(), squares.end());
+}
+
+}  // namespace
+
+std::vector<double> column_squares(compute::View values) {
+  std::vector<double> squares(values.cols);
+  for (std::size_t i = 0; i < values.rows; ++i) {
+    const Matrix<float> row = compute::download(values.row_range(i, 1));
+    for (std::size_t j = 0; j < squares.size(); ++j) squares[j] += row(0, j) * row(0, j);
+  }
+  return squares;
+}
+
+double remainder(compute::View values, compute::View scores) {
+  return std::max(0.0, sum_of_squares(values) - sum_of_squares(scores)) /
+         static_cast<double>(values.rows * values.cols);
+}
+
+Problem::Problem(const Cohort& cohort, learn::Split split, const Options& options, Random random, int threads)
+    : profiles_(cohort, std::move(split), threads),
+      k_(std::min(options.k, profiles_.varying.size())),
+      rank_(options.rank.value_or(std::max<std::size_t>(128, options.nodes() * 5 / 4))),
+      random_(random),
+      threads_(threads) {}
+
+const Problem::Components& Problem::components() const {
+  return components_.get([&] {
+    const compute::View data = profiles_.training;
+    Components made;
+    const std::size_t rank = std::min(rank_, data.rows);
+    if (rank == 0 || rank >= data.cols) return made;
+    made.basis = learn::principal_subspace(data, rank, random_, threads_);
+    made.scores = learn::product(data, false, made.basis, threads_);
+    made.remainder = remainder(data, made.scores);
+    return made;
+  });
+}
+
+const learn::Gram& Problem::gram() const {
+  return gram_.get([&] { return learn::Gram(profiles_.training, threads_); });
+}
+
+const Indices& Problem::greedy() const {
+  return greedy_.get([&] {
+    learn::Subset subset(gram(), k_, {}, threads_);
+    subset.grow();
+    return subset.features();
+  });
+}
+
+const learn::Gram& Problem::search_gram() const {
+  const compute::View data = profiles_.training;
+  if (data.rows > few_samples_per_feature * k_) return gram();
+  return weighted_gram_.get([&] {
+    const std::vector<double> errors =
+        Ridge(data, Codes::of(profiles_, greedy()).training, threads_).left_out_errors();
+    const double typical = stats::mean(errors);
+    weighted_ = compute::Tensor(data.rows, data.cols);
+    for (std::size_t i = 0; i < data.rows; ++i) {
+      const double weight = errors[i] * max_weight > typical ? typical / errors[i] : max_weight;
+      Matrix<float> row = compute::download(data.row_range(i, 1));
+      for (float& value : row.flat()) value *= static_cast<float>(std::sqrt(weight));
+      compute::upload(row.flat(), weighted_.row_range(i, 1));
+    }
+    return learn::Gram(weighted_, threads_);
+  });
+}
+
+Indices Problem::most_variable() const { return largest(column_squares(profiles_.training), k_); }
+
+Indices Problem::at_random(Random random) const {
+  Indices features = profiles_.varying;
+  random.shuffle(features);
+  features.resize(k_);
+  return features;
+}
+
+std::shared_ptr<const Problem> Problems::get(std::size_t number) {
+  const std::scoped_lock lock(mutex_);
+  std::shared_ptr<const Problem> problem = in_use_[number].lock();
+  if (!problem) {
+    latest_.reset();
+    in_use_[number] = latest_ = problem = make_(number);
+  }
+  return problem;
+}
+
+}  // namespace oncoloom::cae

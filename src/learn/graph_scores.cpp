@@ -1,0 +1,166 @@
+#include "oncoloom/learn/graph_scores.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <set>
+
+#include "oncoloom/compute/host.hpp"
+#include "oncoloom/core/bit_matrix.hpp"
+#include "oncoloom/learn/gram.hpp"
+#include "oncoloom/learn/nearest.hpp"
+#include "oncoloom/learn/spectral.hpp"
+
+namespace oncoloom::learn {
+namespace {
+
+constexpr std::size_t neighbour_count = 5;
+constexpr double gamma = 0.1;
+
+/// The leading solutions of W y = lambda D y after the constant one, for the symmetric 0/1 graph W.
+Matrix<double> spectral_vectors(const Matrix<Index>& nearest, std::size_t count) {
+  const std::size_t size = nearest.rows();
+  std::vector<std::set<Index>> links(size);
+  for (Index i = 0; i < size; ++i) {
+    for (const Index j : nearest.row(i)) {
+      links[i].insert(j);
+      links[j].insert(i);
+    }
+  }
+  std::vector<double> roots;
+  for (const auto& own : links) roots.push_back(std::sqrt(own.size()));
+  const double volume = std::transform_reduce(roots.begin(), roots.end(), roots.begin(), 0.0);
+  // I + D^-1/2 W D^-1/2 is positive, and its eigenvalue of 2 at the constant solution is taken out.
+  const auto apply = [&](const Matrix<double>& vector) {
+    Matrix<double> product = vector;
+    compute::add_scaled(-2 * std::transform_reduce(roots.begin(), roots.end(), vector.data(), 0.0) / volume,
+                        roots, product.flat());
+    for (std::size_t i = 0; i < size; ++i) {
+      for (const Index j : links[i]) product(0, i) += vector(0, j) / (roots[i] * roots[j]);
+    }
+    return product;
+  };
+  Matrix<double> vectors = leading_eigenvectors(apply, size, {count, 1e-5, 300 + 4 * count});
+  for (std::size_t i = 0; i < vectors.size(); ++i) vectors.flat()[i] /= roots[i % size];
+  return vectors;
+}
+
+/// The sum over neighbourhoods X of X' (X X' + gamma I)^-1 X, each centred.
+Matrix<double> local_scatter(const Matrix<float>& centred) {
+  const compute::Tensor data(centred);
+  const Matrix<Index> nearest = nearest_rows(data, neighbour_count, 1).rows;
+  Matrix<double> weighted(centred.rows(), centred.cols());  // L x, where the sum is x' L x
+  for (Index i = 0; i < centred.rows(); ++i) {
+    Indices members(nearest.row(i).begin(), nearest.row(i).end());
+    members.push_back(i);
+    const std::size_t size = members.size();
+    Matrix<double> local = centred.select_rows(members).cast<double>();
+    std::vector<double> mean(local.cols());
+    for (std::size_t a = 0; a < size; ++a)
+      compute::add_scaled(1 / static_cast<double>(size), local.row(a), mean);
+    for (std::size_t a = 0; a < size; ++a) compute::add_scaled(-1, mean, local.row(a));
+    Matrix<double> gram(size, size);
+    for (std::size_t a = 0; a < size; ++a) {
+      for (std::size_t b = 0; b < size; ++b) {
+        gram(a, b) = std::transform_reduce(local.row(a).begin(), local.row(a).end(), local.row(b).begin(),
+                                           a == b ? gamma : 0);
+      }
+    }
+    const Matrix<double> inverse = Cholesky(std::move(gram)).inverse();
+    for (std::size_t a = 0; a < size; ++a) {
+      for (std::size_t b = 0; b < size; ++b)
+        compute::add_scaled(inverse(a, b), local.row(b), weighted.row(members[a]));
+    }
+  }
+  return combine(weighted.transposed(), data, 1);
+}
+
+/// The feature that ties with the active ones soonest, and the step to there; `absent` at the full fit.
+std::pair<Index, double> next_tie(double level, std::span<const double> covariances,
+                                  std::span<const double> slopes, const Indices& active) {
+  std::pair<Index, double> next{absent, level};
+  for (Index j = 0; j < slopes.size(); ++j) {
+    for (const double sign : {1, -1}) {
+      const double closing = 1 - sign * slopes[j];
+      const double step = (level - sign * covariances[j]) / closing;
+      if (closing > 1e-6 && step < next.second && std::ranges::count(active, j) == 0)
+        next = {j, std::max(0.0, step)};
+    }
+  }
+  return next;
+}
+
+}  // namespace
+
+std::vector<double> least_angle(compute::View centred, const std::vector<double>& outcome,
+                                std::size_t count) {
+  Matrix<double> covariances = combine(as_row(outcome), centred, 1);
+  Matrix<double> rows(count, centred.cols);  // of the Gram matrix, for the active features
+  std::vector<double> coefficients(centred.cols);
+  const auto strongest =
+      std::ranges::max_element(covariances.flat(), {}, [](double c) { return std::abs(c); });
+  auto entering = static_cast<Index>(strongest - covariances.flat().begin());
+  double level = std::abs(*strongest);
+  const double negligible = 1e-9 * level;
+  Indices active;
+  while (active.size() < count && entering != absent && level > negligible) {
+    const Matrix<double> column = compute::download(columns_of(centred, {&entering, 1})).cast<double>();
+    std::ranges::copy(combine(column.transposed(), centred, 1).flat(), rows.row(active.size()).begin());
+    active.push_back(entering);
+    Matrix<double> gram = rows.select(all_indices(active.size()), active);
+    Matrix<double> signs(1, active.size());
+    for (std::size_t i = 0; i < active.size(); ++i) {
+      gram(i, i) *= 1 + 1e-10;
+      signs(0, i) = std::copysign(1, covariances(0, active[i]));
+    }
+    const Matrix<double> direction = Cholesky(std::move(gram)).solve(signs);
+    std::vector<double> slopes(centred.cols);
+    for (std::size_t i = 0; i < active.size(); ++i) compute::add_scaled(direction(0, i), rows.row(i), slopes);
+    double step = 0;
+    std::tie(entering, step) = next_tie(level, covariances.flat(), slopes, active);
+    for (std::size_t i = 0; i < active.size(); ++i) coefficients[active[i]] += step * direction(0, i);
+    compute::add_scaled(-step, slopes, covariances.flat());
+    level -= step;
+  }
+  return coefficients;
+}
+
+std::vector<double> mcfs_scores(compute::View centred, std::size_t clusters, std::size_t count,
+                                Monitor& monitor) {
+  const Matrix<double> vectors = spectral_vectors(nearest_rows(centred, neighbour_count, 1).rows, clusters);
+  std::vector<double> scores(centred.cols);
+  for (std::size_t c = 0; c < clusters; ++c) {
+    monitor.progress("regressing", static_cast<double>(c) / static_cast<double>(clusters));
+    const auto coefficients = least_angle(centred, {vectors.row(c).begin(), vectors.row(c).end()}, count);
+    for (std::size_t j = 0; j < scores.size(); ++j)
+      scores[j] = std::max(scores[j], std::abs(coefficients[j]));
+  }
+  return scores;
+}
+
+std::vector<double> udfs_scores(const Matrix<float>& centred, std::size_t clusters, Monitor& monitor) {
+  constexpr int max_iterations = 20;
+  const Matrix<double> scatter = local_scatter(centred);
+  std::vector<double> lengths(centred.cols(), 0.5);
+  for (int iteration = 0; iteration < max_iterations; ++iteration) {
+    monitor.progress("reweighting", static_cast<double>(iteration) / max_iterations);
+    Matrix<double> penalised = scatter;
+    for (std::size_t j = 0; j < lengths.size(); ++j)
+      penalised(j, j) += gamma / (2 * std::max(lengths[j], 1e-8));
+    const Cholesky factor(std::move(penalised));  // the lowest eigenvectors are the inverse's leading ones
+    const Matrix<double> vectors =
+        leading_eigenvectors([&](const Matrix<double>& vector) { return factor.solve(vector); },
+                             lengths.size(), {clusters, 1e-4, 60 + 4 * clusters});
+    double change = 0;
+    for (std::size_t j = 0; j < lengths.size(); ++j) {
+      const std::vector<double> loadings = vectors.column(j);
+      const double length =
+          std::sqrt(std::transform_reduce(loadings.begin(), loadings.end(), loadings.begin(), 0.0));
+      change = std::max(change, std::abs(length - std::exchange(lengths[j], length)));
+    }
+    if (change < 1e-3) break;
+  }
+  return lengths;
+}
+
+}  // namespace oncoloom::learn

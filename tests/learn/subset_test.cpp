@@ -1,0 +1,93 @@
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "oncoloom/learn/regression.hpp"
+#include "oncoloom/learn/tempering.hpp"
+#include "support/networks.hpp"
+
+namespace oncoloom::test {
+namespace {
+
+/// The ridge objective of a panel, by fitting each feature in turn.
+double error_by_regression(const Matrix<float>& data, const Indices& panel) {
+  learn::Design design(std::vector<double>(panel.size(), learn::subset_penalty));
+  for (std::size_t i = 0; i < data.rows(); ++i) {
+    for (std::size_t j = 0; j < panel.size(); ++j) design.add(j, data(i, panel[j]));
+    design.end_row();
+  }
+  const Matrix<double> fitted =
+      learn::fit_ridge(design, all_indices(data.rows()), data.transposed().cast<double>());
+  double error = 0;
+  for (std::size_t j = 0; j < data.cols(); ++j) {
+    for (std::size_t i = 0; i < data.rows(); ++i) {
+      error += std::pow(data(i, j) - design.predict(i, fitted.row(j)), 2);
+    }
+    for (const double coefficient : fitted.row(j)) {
+      error += learn::subset_penalty * coefficient * coefficient;
+    }
+  }
+  return error;
+}
+
+TEST(Subset, PricesEverySwapAsRefittingDoes) {
+  for (const std::size_t rows : {40U, 9U}) {
+    Random random(rows);
+    const Matrix<float> data = random_matrix(rows, 27, random);
+    const compute::Tensor tensor(data);
+    on_every_target([&] {
+      const learn::Gram gram(tensor, 1);
+      learn::Subset subset(gram, 5, Indices{0, 1});
+      subset.grow();
+      for (std::size_t move = 0; move < 20; ++move) {
+        const auto swaps = subset.swaps(move % 5, HUGE_VAL);
+        ASSERT_EQ(swaps.size(), 22U);
+        const auto [feature, rise] = swaps[random.below(swaps.size())];
+        const double expected = subset.error() + rise;
+        subset.put(move % 5, feature);
+        const double error = error_by_regression(data, subset.features());
+        EXPECT_NEAR(expected, error, 1e-5 * error);
+        EXPECT_NEAR(subset.error(), error, 1e-5 * error);
+      }
+    });
+  }
+}
+
+TEST(Subset, TemperingFindsTheBestOfAllSets) {
+  Random random(3);
+  const Matrix<float> data = random_matrix(12, 14, random);
+  double least = HUGE_VAL;
+  for (Word set = 0; set < Word{1} << 14; ++set) {
+    if (std::popcount(set) != 4) continue;
+    least = std::min(
+        least, error_by_regression(data, indices_where(14, [&](Index j) { return (set >> j & 1) != 0; })));
+  }
+  const compute::Tensor tensor(data);
+  const learn::Gram gram(tensor, 1);
+  Monitor silent;
+  EXPECT_NEAR(learn::temper(gram, {gram, 4, Indices{0, 1, 2, 3}}, 20, random, silent).error(), least,
+              1e-5 * least);
+}
+
+TEST(Subset, WorksWithoutTheWholeGramMatrix) {
+  const std::size_t features = learn::Gram::max_dense + 5;
+  for (const std::size_t rows :
+       {std::size_t{400}, features / 2 + 1}) {  // through the samples' Gram matrix, and not
+    Random random(rows);
+    const Matrix<float> data = random_matrix(rows, features, random);
+    const compute::Tensor tensor(data);
+    const learn::Gram gram(tensor, 2);
+    EXPECT_EQ(gram.squared_diagonal(), learn::Gram(tensor, 1).squared_diagonal());
+    const Indices pool{7, 900, 2050};
+    const learn::Gram within(gram, pool);
+    for (std::size_t i = 0; i < pool.size(); ++i) {
+      EXPECT_NEAR(gram.squared_diagonal()[pool[i]] / within.squared_diagonal()[i], 1, 1e-5);
+    }
+    const double error = error_by_regression(data, pool);
+    EXPECT_NEAR(learn::Subset(gram, 3, pool).error(), error, 1e-6 * error);
+    EXPECT_NEAR(learn::Subset(within, 3, all_indices(3)).error(), error, 1e-6 * error);
+  }
+}
+
+}  // namespace
+}  // namespace oncoloom::test
