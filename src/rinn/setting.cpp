@@ -24,7 +24,7 @@ Setting Setting::load(const Archive& model) {
                         .lr = model.number("setting.lr"),
                         .l1 = model.number("l1"),
                         .start = model.text("setting.start") == "cold" ? Start::cold : Start::warm};
-  if (setting.epochs == 0 || setting.batch == 0 || !(setting.settle >= 0 && setting.settle < 1)) {
+  if (setting.epochs == 0 || setting.batch == 0 || setting.settle < 0 || setting.settle >= 1) {
     model.reject("setting");
   }
   return setting;
