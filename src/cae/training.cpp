@@ -5,6 +5,7 @@
 #include <map>
 
 #include "oncoloom/cae/network.hpp"
+#include "oncoloom/nn/resumption.hpp"
 #include "oncoloom/nn/training.hpp"
 #include "oncoloom/stats/metrics.hpp"
 
@@ -50,6 +51,8 @@ class RowStream {
     return rows;
   }
 
+  void keep(nn::Snapshot& snapshot) { snapshot.keep(order_, next_); }
+
  private:
   Indices order_;
   std::size_t next_;
@@ -89,9 +92,19 @@ class Trainer {
     return recipe_.first_temperature * std::pow(last_temperature / recipe_.first_temperature, share(seen_));
   }
 
-  void restart_optimiser() {
-    adam_ = std::make_unique<nn::Adam>(network_.parameters(),
-                                       nn::AdamOptions{.rate = options_.lr, .epsilon = recipe_.epsilon});
+  void narrow(const Indices& contenders) {
+    running_ = contenders;
+    network_.narrow(contenders);
+    restart_optimiser();
+  }
+
+  void keep(nn::Snapshot& snapshot) {
+    Indices running = running_;
+    snapshot.keep(running, seen_, random_);
+    if (running != running_) narrow(running);
+    stream_.keep(snapshot);
+    network_.parameters().keep(snapshot);
+    adam_->keep(snapshot);
   }
 
   /// Returns the mean loss, as the squared error of a feature.
@@ -116,6 +129,11 @@ class Trainer {
   }
 
  private:
+  void restart_optimiser() {
+    adam_ = std::make_unique<nn::Adam>(network_.parameters(),
+                                       nn::AdamOptions{.rate = options_.lr, .epsilon = recipe_.epsilon});
+  }
+
   [[nodiscard]] double share(std::size_t rows) const {
     return static_cast<double>(rows) / static_cast<double>(all_rows_);
   }
@@ -128,6 +146,7 @@ class Trainer {
   Examples examples_;
   std::size_t rows_, batch_, stretch_, all_rows_;
   std::size_t seen_ = 0;
+  Indices running_;  ///< Empty until the network is narrowed.
   RowStream stream_;
   Network network_;
   std::unique_ptr<nn::Adam> adam_;
@@ -178,18 +197,20 @@ Trained train_selector(const Problem& problem, const Options& options, Random& r
   const Validation validation(problem);
   Trained trained;
   Network::Choices choices;
+  nn::Resumption resumption(monitor, [&](nn::Snapshot& snapshot) {
+    trainer.keep(snapshot);
+    snapshot.keep(trained.history);
+  });
   while (!trainer.finished()) {
-    const double loss = trainer.advance(monitor);
+    resumption.between_rounds();
+    const double loss = trainer.advance(resumption);
     choices = network.choices(hopeless * std::max(1.0, trainer.temperature()));
     const double mean_max = stats::mean(choices.probabilities);
     trained.history.push_back({trainer.epochs(), trainer.temperature(), mean_max, loss,
                                validation.loss(trainer, choices.features)});
     if (options.as_published) continue;
     if (mean_max >= certain) break;
-    if (2 * choices.contenders.size() <= network.logits().value.cols) {
-      network.narrow(choices.contenders);
-      trainer.restart_optimiser();
-    }
+    if (2 * choices.contenders.size() <= network.logits().value.cols) trainer.narrow(choices.contenders);
   }
 
   std::map<Index, double> best;
