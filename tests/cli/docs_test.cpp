@@ -21,7 +21,7 @@ TEST_P(Docs, ExamplesRun) { ok(examples_of("docs/" + GetParam())); }
 
 INSTANTIATE_TEST_SUITE_P(, Docs,
                          testing::Values("commands", "rinn", "rinn-graphs", "vnn", "vnn-analyses", "cevae",
-                                         "cae", "loa", "loa-inputs", "prep", "stats"));
+                                         "cae", "cae-analyses", "loa", "loa-inputs", "prep", "stats"));
 
 using WalkThrough = OnRealData;
 
