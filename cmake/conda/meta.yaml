@@ -11,6 +11,8 @@ source:
 build:
   number: 0
   skip: true  # [not linux]
+  ignore_run_exports_from:
+    - libboost-devel  # only its headers are used
   run_exports:
     - {{ pin_subpackage("oncoloom", max_pin="x.x") }}
 
@@ -37,7 +39,6 @@ requirements:
     - spdlog >=1.12
     - zlib
   run:
-    - {{ pin_compatible("libsvm") }}
     - onednn * omp_*
 
 test:
