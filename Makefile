@@ -34,8 +34,8 @@ test-install: all
 	@$(run) --also "man-db zsh" tests/release/install.sh $(BUILD)
 
 test-cluster: all
-	@$(run) --also "iproute2 procps slurm-client slurmctld slurmd" tests/cluster/slurm.sh $(BUILD)/bin
-	@$(run) --also snakemake tests/cluster/snakemake.sh $(BUILD)/bin
+	@$(run) --also "iproute2 procps slurm-client slurmctld slurmd snakemake" tests/cluster/slurm.sh $(BUILD)/bin
+	tests/cluster/snakemake.sh $(BUILD)/bin
 
 test-release: deb tarball
 	@$(run) --also "git man-db zsh" tests/release/packages.sh $(BUILD)

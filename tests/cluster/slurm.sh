@@ -3,10 +3,11 @@
 # Tests oncoloom-sbatch on a Slurm of one node. That Slurm authenticates nobody, so it has a network of its own,
 # with nothing but the loopback, and a process namespace, so that nothing outlives the test.
 bin=$(realpath "$1")
-if [[ $$ != 1 ]]; then
-  as_root=()
-  if ((EUID != 0)); then as_root=(--map-root-user); fi
-  exec unshare "${as_root[@]}" --net --uts --pid --fork --kill-child --mount-proc "$0" "$bin"
+if ((EUID != 0)); then
+  echo "slurm.sh: Slurm's daemons and their namespaces need root" >&2
+  exit 1
+elif [[ $$ != 1 ]]; then
+  exec unshare --net --uts --pid --fork --kill-child --mount-proc "$0" "$bin"
 fi
 # shellcheck source=tests/support/checks.sh
 . "$(dirname "$0")/../support/checks.sh"
@@ -18,8 +19,8 @@ await() {
   local deadline=$((SECONDS + 90))
   until "${@:2}" >/dev/null 2>&1; do
     if ((SECONDS > deadline)); then
-      squeue
-      tail -n 12 ./*.log ./*/slurm/*.log
+      squeue || true
+      tail -n 12 ./*.log ./*/slurm/*.log || true
       fail "$1 did not happen"
     fi
     sleep 0.2
@@ -54,7 +55,7 @@ SlurmdSpoolDir=$scratch/spool
 SlurmctldPidFile=$scratch/slurmctld.pid
 SlurmdPidFile=$scratch/slurmd.pid
 NodeName=localhost NodeAddr=127.0.0.1 CPUs=8
-PartitionName=all Nodes=localhost Default=YES MaxTime=60
+PartitionName=all Nodes=localhost Default=YES MaxTime=1-0
 END
   slurmctld -D >slurmctld.log 2>&1 &
   slurmd -D -N localhost >slurmd.log 2>&1 &
@@ -69,6 +70,12 @@ frozen() { [[ $(ps -o state= -p "$(cat "task-$1.pid")") == T ]]; }
 start_slurm
 passed "Slurm runs on 127.0.0.1 alone"
 
+oncoloom-cae simulate -q --dir cohort >/dev/null
+printf '%s\n' "shards: 2" "expression: cohort/matrix.tsv" "studies: {cae: -k 5 --epochs 20}" >config.yaml
+HOME=$scratch bash -c "snakemake --snakefile \"\$0\" --configfile config.yaml $(grep -e --cluster-cancel "$source_dir/docs/clusters.md")" \
+  "$source_dir/tools/cluster/Snakefile" >snakemake.log 2>&1 &
+snakemake=$!
+
 # Runs a tool, but stops it in mid-work on the first try of tasks 2 to 4, which then cannot end before they are
 # interrupted. Reading takes far less than these 20 ticks of CPU time, and a unit far more.
 cat >freezing <<'END'
@@ -81,7 +88,6 @@ exec oncoloom-cae "$@"
 END
 chmod +x freezing
 
-oncoloom-cae simulate -q --dir cohort >/dev/null
 # shellcheck disable=SC2016  # these characters must reach the tool as they are
 matrix='a "b" '\''c'\'' $(touch run) `touch run` *;\ '$'\n''.tsv' dir='100%j $HOME; run'
 cp cohort/matrix.tsv "$matrix"
@@ -135,3 +141,9 @@ expect '"--threads": "'"$(($(nproc) > 1 ? 2 : 1))"'"' cat "$dir/run.json"
 cmp single.tsv :
 cmp single.tsv "$dir/panel.tsv"
 passed "the merge's table is a single run's, byte for byte"
+
+await "Snakemake's report" test -s results/cae.tsv
+wait $snakemake || fail "Snakemake: $(cat snakemake.log)"
+expect "Submitted job" cat snakemake.log
+oncoloom-cae select -q --matrix cohort/matrix.tsv -k 5 --epochs 20 | cmp - results/cae.tsv
+passed "Snakemake sends its jobs to Slurm"
