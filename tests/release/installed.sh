@@ -22,8 +22,8 @@ for tool in oncoloom-{rinn,vnn,cevae,cae,loa,prep,stats}; do
     done
   done
 done
-expect "Passes over the data; auto is about 1,600 steps [auto; paper: 300]" \
-  env MANWIDTH=200 man -M "$prefix/share/man" oncoloom-cae select
+# Some versions of CLI11 wrap this description.
+expect "paper: the method as published; flags override it [default]" man -M "$prefix/share/man" oncoloom-cae select
 passed "the man pages have every flag"
 
 # Each prints what its shell offers at the end of a line.
