@@ -13,7 +13,7 @@ export ONCOLOOM_DATA
 run := cmake/with-dependencies.sh
 cpp_files = $(shell find include src tools tests -name '*.cpp' -o -name '*.hpp')
 
-.PHONY: all configure demo test test-install test-cluster test-release lint format bench fetch \
+.PHONY: all configure demo test test-install test-cluster test-release lint format bench reproduce fetch \
   install deb tarball clean
 .NOTPARALLEL:
 
@@ -57,6 +57,14 @@ bench: all $(filter $(BUILD)/%,$(PYTHON))
 
 $(BUILD)/peers/bin/python:
 	cmake/make-environment.sh tests/bench/environment.yml $(BUILD)/peers
+
+# See docs/reproduce.md. With BIN=DIR, those executables are used and nothing is built.
+BIN = $(BUILD)/bin
+DATA = $(ONCOLOOM_DATA)
+SCALE = quick
+OUT = $(BUILD)/reproduce/$(SCALE)
+reproduce: $(if $(filter file,$(origin BIN)),all)
+	@$(MAKE) --no-print-directory -f tools/reproduce/Makefile BIN='$(BIN)' DATA='$(DATA)' OUT='$(OUT)'
 
 fetch:
 	@$(MAKE) --no-print-directory -f data/Makefile

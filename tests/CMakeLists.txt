@@ -11,7 +11,7 @@ set_source_files_properties(support/files.cpp PROPERTIES COMPILE_DEFINITIONS
   "ONCOLOOM_SOURCE=\"${PROJECT_SOURCE_DIR}\";ONCOLOOM_BIN=\"${PROJECT_BINARY_DIR}/bin\"")
 gtest_discover_tests(oncoloom-tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
 
-foreach(name fetch)
+foreach(name fetch recipes steps)
   add_test(NAME Reproduce.${name}
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/reproduce/${name}_test.sh ${PROJECT_BINARY_DIR}/bin)
   set_tests_properties(Reproduce.${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)

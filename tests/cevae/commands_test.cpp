@@ -129,16 +129,5 @@ TEST_F(CevaePublished, IhdpHasItsTrueEffectsInEachChild) {
   EXPECT_LT(std::sqrt(squares / 747), 0.65);  // the true average for everyone gives 0.86
 }
 
-TEST_F(CevaePublished, TablesOfOneCohortStandBesideThePapers) {
-  ok("make -s -f $SOURCE/tools/reproduce/cevae.mk DATA=$DATA/cevae OUT=. CEVAE=oncoloom-cevae COHORTS=lihc "
-     "RUNS=0");
-  const Tsv cells(read("tables/tables.tsv"));
-  EXPECT_EQ(cells.rows.size(), 20U);
-  const Tsv::Row key{{"outcome", "dna_replication"}, {"gene", "TP53"}};
-  EXPECT_EQ(cells.number(key, "published"), 0.188);
-  EXPECT_NEAR(cells.number(key, "difference"), 0.140, 0.001);
-  EXPECT_NEAR(cells.number(key, "effect"), 0.126, 0.02);
-}
-
 }  // namespace
 }  // namespace oncoloom::test

@@ -1,39 +1,41 @@
-# Tables 1 and 2 of Liu, Sun, Sun and Chang (2022), beside the published values:
-#
-#     make -f tools/reproduce/cevae.mk DATA=../shared/data/cevae
-#
-# DATA holds gene_sets.gmt, paper_tables.tsv, and COHORT_expression.tsv.gz and COHORT_mutations.tsv.gz
-# for each cohort.
+# Liu, Sun, Sun and Chang: the effect of a mutation on pathway activity.
 
-DATA ?= ../shared/data/cevae
-OUT ?= build/reproduce/cevae
-CEVAE ?= build/bin/oncoloom-cevae
-COHORTS ?= brca kirc hnsc luad lihc lusc kirp blca
-RUNS ?= 10
+CEVAE_COHORTS = brca kirc hnsc luad lihc lusc kirp blca
+# A table with a column `gene`. The paper's list, the Cancer Gene Census, needs a licence; this is IntOGen's.
+CEVAE_DRIVERS = vnn/drivers.tsv.gz
 
-SHELL := bash
-.SHELLFLAGS := -o pipefail -ec
-.DELETE_ON_ERROR:
-.SECONDARY:
+ifeq ($(SCALE),paper)
+CEVAE_TABLES = --runs 10
+CEVAE_SCAN = --runs 1 $(if $(filter luad lusc blca,$1),--candidates 0 --min-rate 0.07)
+else
+CEVAE_TABLES = --runs 2 --hidden 64 --epochs 60
+CEVAE_SCAN = --runs 1 --hidden 32 --latent 5 --epochs 30 --lr 0.003
+endif
 
-$(OUT)/tables/tables.tsv: $(COHORTS:%=$(OUT)/%/effects.tsv)
-	rm -rf $(@D)
-	$(CEVAE) tables $^ --published $(DATA)/paper_tables.tsv --dir $(@D) > /dev/null
-
+cevae.estimate = oncoloom-cevae estimate --preset paper --mutations data:cevae/$1_mutations.tsv.gz \
+  --outcome out:cevae/$1_activity.tsv
 # Only the bladder matrix has KEGG's replication genes; the others use a set from GO and Reactome.
-replication = $(if $(filter blca,$*),KEGG_DNA_REPLICATION,DNA_REPLICATION_GO_REACTOME)
+cevae.replication = $(if $(filter blca,$1),KEGG_DNA_REPLICATION,DNA_REPLICATION_GO_REACTOME)
 
-$(OUT)/%_activity.tsv: $(DATA)/%_expression.tsv.gz
-	mkdir -p $(@D)
-	sed -n 's/^$(replication)/dna_replication/p; s/^HALLMARK_EPITHELIAL_MESENCHYMAL_TRANSITION/emt/p' \
-	  $(DATA)/gene_sets.gmt | $(CEVAE) activity --expression $< --gene-sets - -o $@
+$(call derive,cevae/drivers.txt,gzip -dcf data:$(CEVAE_DRIVERS) | $(pick) columns=gene | sort -u)
 
-# The published genes of a cohort that its matrix has.
-$(OUT)/%_genes.txt: $(DATA)/%_mutations.tsv.gz
-	mkdir -p $(@D)
-	awk -F '\t' 'tolower($$1) == "$*" {print $$3}' $(DATA)/paper_tables.tsv | sort -u | \
-	  grep -Fxf <(gzip -dc $< | sed -n 1p | tr '\t' '\n') | paste -sd , > $@
+# $1_genes are the published genes of the cohort that its matrix has.
+define cevae.cohort
+$(call derive,cevae/$1_sets.gmt,sed -n -e 's/^$(cevae.replication)/dna_replication/p' \
+  -e 's/^HALLMARK_EPITHELIAL_MESENCHYMAL_TRANSITION/emt/p' data:cevae/gene_sets.gmt)
+$(call run,cevae/$1_activity,oncoloom-cevae activity --expression data:cevae/$1_expression.tsv.gz \
+  --gene-sets out:cevae/$1_sets.gmt)
+$(call derive,cevae/$1_genes.txt,grep -i ^$1 data:cevae/paper_tables.tsv | cut -f 3 | sort -u | \
+  grep -Fxf <(gzip -dc data:cevae/$1_mutations.tsv.gz | sed -n 1p | tr '\t' '\n') | paste -sd $(comma))
+$(call run,cevae/$1_effects,$(cevae.estimate) --genes "`cat out:cevae/$1_genes.txt `" $(CEVAE_TABLES))
+$(call run,cevae/$1_scan,$(cevae.estimate) $(CEVAE_SCAN))
+$(call run,cevae/$1_hits,oncoloom-cevae hits --effects out:cevae/$1_scan.tsv --drivers out:cevae/drivers.txt)
+endef
+$(foreach cohort,$(CEVAE_COHORTS),$(strip $(call cevae.cohort,$(cohort))))
 
-$(OUT)/%/effects.tsv: $(DATA)/%_mutations.tsv.gz $(OUT)/%_activity.tsv $(OUT)/%_genes.txt
-	$(CEVAE) estimate --preset paper --runs $(RUNS) --mutations $< --outcome $(OUT)/$*_activity.tsv \
-	  --genes "$$(cat $(OUT)/$*_genes.txt)" --dir $(@D) > /dev/null
+$(call run,cevae/tables,oncoloom-cevae tables $(CEVAE_COHORTS:%=out:cevae/%_effects.tsv) \
+  --cohorts $(call commas,$(CEVAE_COHORTS)) --published data:cevae/paper_tables.tsv)
+
+cevae.latent = $(call run,cevae/$1_latent_$2,$(cevae.estimate) --genes TP53 --column dna_replication --latent $2 \
+  $(CEVAE_TABLES))
+$(foreach cohort,$(filter brca,$(CEVAE_COHORTS)),$(foreach size,10 20 30 40 50,$(call cevae.latent,$(cohort),$(size))))
