@@ -52,6 +52,14 @@ function shown(text) {
 
 function link(path, text) { return "<a href=\"" escaped(path) "\">" text "</a>" }
 
+function figure(path,    name) {
+  if (!exists(path)) return ""
+  name = path
+  gsub(/^.*\/|\.svg$/, "", name)
+  return "<figure>" link(path, "<img src=\"" path "\" alt=\"" name "\">") \
+    "<figcaption>" name ", from " link(step_of(path) "/report.html", step_of(path)) "</figcaption></figure>"
+}
+
 function steps(paper,    i, step, html) {
   for (i = 1; i <= result_count; i++) {
     step = step_of(results[i])
@@ -89,9 +97,7 @@ function answer(query,    word, n, i, where) {
   if (word[1] == "steps") return steps(word[2])
   if (word[1] !~ /^(first|percent|list|count|least|figure)$/) fail(FILENAME ": unknown query " query)
   if (!(step_of(word[2]) in ran)) return word[1] == "figure" ? "" : "not run"
-  if (word[1] == "figure") {
-    return exists(word[2]) ? link(word[2], "<img src=\"" word[2] "\" alt=\"" word[2] "\" title=\"" word[2] "\">") : ""
-  }
+  if (word[1] == "figure") return figure(word[2])
   load(prefix word[2])
   if (word[1] == "least") return least(prefix word[2], word[3], word[4])
   for (i = 4; i <= n; i++) where = where " " word[i]

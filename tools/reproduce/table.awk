@@ -2,28 +2,27 @@
 
 function fail(message) {
   print "reproduce: " message > "/dev/stderr"
-  failed = 1
   exit 1
 }
 
-# Fills cell[file, row, column], with the header as row 0, and rows[file].
-function load(file,    line, field, row, n, i, status) {
-  if (file in rows) return
-  for (row = 0; (status = (getline line < file)) > 0; row++) {
-    n = split(line, field, "\t")
-    for (i = 1; i <= n; i++) {
-      cell[file, row, i] = field[i]
-      if (row == 0) position[file, field[i]] = i
-    }
-  }
-  if (status < 0) fail("cannot read " file)
-  close(file)
-  rows[file] = row - 1
+# Keeps a line as lines[file, row]. The header is row 0.
+function keep(file, row, line,    name, i) {
+  lines[file, row] = line
+  rows[file] = row
+  if (row == 0) for (i = split(line, name, "\t"); i > 0; i--) position[file, name[i]] = i
 }
 
-function value(file, row, column) {
+function load(file,    line, row, status) {
+  if (file in rows) return
+  while ((status = (getline line < file)) > 0) keep(file, row++, line)
+  if (status < 0) fail("cannot read " file)
+  close(file)
+}
+
+function value(file, row, column,    field) {
   if (!((file, column) in position)) fail(file " has no column " column)
-  return cell[file, row, position[file, column]]
+  split(lines[file, row], field, "\t")
+  return field[position[file, column]]
 }
 
 # `where` is a list of COLUMN=TEXT, COLUMN~PATTERN, COLUMN<NUMBER and COLUMN>NUMBER. NA is no number.
