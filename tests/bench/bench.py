@@ -87,7 +87,7 @@ def vnn(args: argparse.Namespace) -> Iterator[Workload]:
         "--responses": "rebuilt/stad_train",
         "--test": "rebuilt/stad_test",
     }
-    ours: Words = ["train", "--preset", "paper", "--epochs", epochs]
+    ours: Words = ["train", "--epochs", epochs]
     for flag, name in files.items():
         ours += [flag, data / f"{name}.txt.gz"]
     peer: Words = ["--data", data, "--distinct", "--epochs", epochs]

@@ -22,9 +22,9 @@ void keep_models(cli::Context& context, std::vector<Archive> models) {
 std::optional<std::string> beside_model(const cli::Context& context, const std::string& role,
                                         const std::string& name) {
   const std::filesystem::path model = context.input(role).name();
-  const std::filesystem::path path = model.parent_path() / name;
+  const auto path = model.parent_path() / name;
   if (model.filename() != cli::model_file || !std::filesystem::exists(path)) return std::nullopt;
-  return path;
+  return path.string();
 }
 
 void EnsembleFlags::add_to(cli::Command& command, std::size_t most, bool needs_genes) {
