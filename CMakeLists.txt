@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(oncoloom VERSION 0.1.0 DESCRIPTION "Interpretable models for cancer genomics" LANGUAGES C CXX)
+project(oncoloom VERSION 0.2.0 DESCRIPTION "Interpretable models for cancer genomics" LANGUAGES C CXX)
 
 set(ONCOLOOM_HTSLIB AUTO CACHE STRING "Read VCF and BCF through htslib: ON, OFF, or AUTO for where it is found")
 option(ONCOLOOM_TESTS "Build the tests" ON)
@@ -34,7 +34,8 @@ file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(oncoloom STATIC ${library_sources})
 target_include_directories(oncoloom PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE src)
 target_compile_features(oncoloom PUBLIC cxx_std_20)
-target_compile_definitions(oncoloom PRIVATE ONCOLOOM_VERSION="${PROJECT_VERSION}" EIGEN_DONT_PARALLELIZE)
+target_compile_definitions(oncoloom PRIVATE EIGEN_DONT_PARALLELIZE)
+set_source_files_properties(src/io/safetensors.cpp PROPERTIES COMPILE_DEFINITIONS ONCOLOOM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(oncoloom
   PUBLIC fmt::fmt
   PRIVATE Boost::headers CLI11::CLI11 Eigen3::Eigen FastFloat::fast_float OpenMP::OpenMP_CXX ZLIB::ZLIB

@@ -1,3 +1,4 @@
+#include "oncoloom/io/safetensors.hpp"
 #include "support/files.hpp"
 
 // Run directories as each released format wrote them, which every later release must open whole.
@@ -5,9 +6,9 @@
 namespace oncoloom::test {
 namespace {
 
-class Stored : public InScratch {
+class Stored : public InScratch, public testing::WithParamInterface<int> {
  protected:
-  Stored() { ok("cp -r $SOURCE/tests/fixtures/format-1/. ."); }
+  Stored() { ok("cp -r $SOURCE/tests/fixtures/format-" + std::to_string(GetParam()) + "/. ."); }
 
   static std::string command_of(const Tsv::Row& run) {
     return "cd " + run.at("tool") + "; oncoloom-" + run.at("tool") + " " + run.at("arguments") + " --dir run";
@@ -28,7 +29,7 @@ class Stored : public InScratch {
   }
 };
 
-TEST_F(Stored, FinishedRunsGiveTheirTablesAgainAndStayAsTheyAre) {
+TEST_P(Stored, FinishedRunsGiveTheirTablesAgain) {
   const Tsv runs(read("runs.tsv"));
   ASSERT_EQ(runs.rows.size(), 5U);
   // The fixtures hold each main table beside its directory.
@@ -40,6 +41,12 @@ TEST_F(Stored, FinishedRunsGiveTheirTablesAgainAndStayAsTheyAre) {
   for (const auto& run : runs.rows) {
     const std::string& tool = run.at("tool");
     SCOPED_TRACE(tool);
+    if (GetParam() == io::format_version) {
+      const Outcome resumed = shell(command_of(run));
+      EXPECT_THAT(resumed.err, HasSubstr("already done"));
+      expect_same(resumed.out, read(tool + "/table.tsv"));
+      continue;
+    }
     ok("cp " + tool + "/table.tsv " + tool + "/run/" + main_tables.at(tool));
     const std::string checksums = "find " + tool + "/run -type f | sort | xargs cksum";
     const std::string before = ok(checksums);
@@ -49,7 +56,7 @@ TEST_F(Stored, FinishedRunsGiveTheirTablesAgainAndStayAsTheyAre) {
   }
 }
 
-TEST_F(Stored, UnfinishedRunsAreCompletedAndLoseNoUnit) {
+TEST_P(Stored, UnfinishedRunsAreCompletedAndLoseNoUnit) {
   for (const auto& run : Tsv(read("runs.tsv")).rows) {
     const std::string& tool = run.at("tool");
     SCOPED_TRACE(tool);
@@ -61,12 +68,22 @@ TEST_F(Stored, UnfinishedRunsAreCompletedAndLoseNoUnit) {
   }
 }
 
-TEST_F(Stored, ModelsPredictAsTheyDid) {
+TEST_P(Stored, ModelsPredictAsTheyDid) {
   expect_same(ok("cd rinn; oncoloom-rinn predict --model run --sga sga.tsv"), read("rinn/predicted.tsv"));
   expect_same(ok("cd vnn; oncoloom-vnn predict --model run --genotypes genotypes.tsv --fingerprints "
                  "fingerprints.tsv --responses responses.tsv"),
               read("vnn/predicted.tsv"));
+  if (GetParam() == 1) return;  // whose release had no command that read these
+  expect_same(ok("cd rinn; oncoloom-rinn graph --model run --min-evidence 0 --threshold 0"),
+              read("rinn/graph.tsv"));
+  expect_same(ok("cd cae; oncoloom-cae reconstruct --model run --matrix matrix.tsv"),
+              read("cae/predicted.tsv"));
+  expect_same(ok("cd loa; oncoloom-loa score --model run --genotypes cohort.bed --max-q 1"),
+              read("loa/predicted.tsv"));
 }
+
+INSTANTIATE_TEST_SUITE_P(Format, Stored, testing::Range(1, io::format_version + 1),
+                         testing::PrintToStringParamName());
 
 }  // namespace
 }  // namespace oncoloom::test

@@ -44,7 +44,7 @@ Indices most_linked(const Inspection& gene, std::size_t most) {
     strengths[v] = 0;
     for (const float value : gene.node_loa.row(gene.node_of[v])) strengths[v] += value * value;
   }
-  Indices chosen = cli::largest(strengths, most);
+  Indices chosen = largest(strengths, most);
   std::ranges::sort(chosen, {}, [&](Index v) { return std::pair(gene.modules[v], v); });
   return chosen;
 }
@@ -70,7 +70,7 @@ std::string draw_links(const Inspection& gene, const Names& ids) {
       strengths.push_back(loa == 0 ? not_available : std::abs(loa));
     }
   }
-  return svg(report::Graph{.edges = pick(edges, cli::largest(strengths, 50))});
+  return svg(report::Graph{.edges = pick(edges, largest(strengths, 50))});
 }
 
 std::string draw_embedding(const Inspection& gene) {

@@ -58,7 +58,7 @@ void report_tests(const Model& model, const Scores& scores, const Names& names, 
                    const auto strength = [](const Model::Saved& module) {
                      return -module.q - (module.size == 1 ? 1 : 0);
                    };
-                   for (const Index m : cli::largest(cli::each(model.modules, strength), 15)) {
+                   for (const Index m : largest(cli::each(model.modules, strength), 15)) {
                      const stats::OddsRatio& ratio = scores.modules[m].odds_ratio;
                      forest.rows.push_back({names[m], ratio.estimate, ratio.low, ratio.high});
                    }

@@ -17,7 +17,7 @@ void write_calls(cli::Context& context, const Calls& calls) {
   context.figure("genes", "The genes called in the most samples.", [&] {
     const Indices ones = calls.values.column_counts();
     const std::vector<double> counts(ones.begin(), ones.end());
-    const Indices top = cli::largest(counts, 15);
+    const Indices top = largest(counts, 15);
     return svg(report::Bars{"Samples", pick(calls.features, top), pick(counts, top)});
   });
   context.figure("samples", "How many genes are called in each sample.", [&] {

@@ -14,8 +14,6 @@ void keep_history(Context& context, const nn::History& history, const std::strin
 /// `heatmap` with its rows clustered by Ward's method. Missing values count as zero.
 [[nodiscard]] report::Heatmap clustered(report::Heatmap heatmap);
 
-using oncoloom::largest;
-
 /// One field of each of `rows`.
 template <class Row, class Field>
 [[nodiscard]] auto each(const std::vector<Row>& rows, Field field) {

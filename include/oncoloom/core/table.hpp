@@ -57,15 +57,6 @@ struct Sheet : Labels {
   [[nodiscard]] Names levels(Index col, std::span<const Index> rows) const;
 };
 
-/// Responses of cell lines to drugs, one pair a row.
-struct Responses {
-  std::string source;
-  Names cells;
-  Names drugs;
-  std::vector<float> values;       ///< NaN where missing; empty if only the pairs were asked for.
-  std::vector<std::size_t> lines;  ///< Where each row stands in the source.
-};
-
 /// A named set of genes.
 struct GeneSet {
   std::string name;
