@@ -45,7 +45,8 @@ lint: configure
 	shellcheck -x .ci/run tools/cluster/oncoloom-sbatch $(shell find cmake data tools tests -name '*.sh')
 	flake8 tests
 	mypy --strict --cache-dir $(BUILD)/mypy tests/bench/bench.py
-	run-clang-tidy-19 -p $(BUILD) -j $(JOBS) -quiet
+	tests/floors.sh
+	run-clang-tidy-22 -p $(BUILD) -j $(JOBS) -quiet
 
 format:
 	@$(run) --lint clang-format-19 -i $(cpp_files)

@@ -118,7 +118,9 @@ class Contest {
 
  private:
   static Archive as_result(const std::vector<double>& log) {
-    return {.arrays = {{"jobs", Matrix<double>(log.size() / columns, columns, log)}}};
+    Archive result;
+    result.arrays["jobs"] = Matrix<double>(log.size() / columns, columns, log);
+    return result;
   }
 
   /// In proportion to the time: products for each sample, and Adam for each step.
