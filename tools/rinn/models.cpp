@@ -23,7 +23,8 @@ std::optional<std::string> beside_model(const cli::Context& context, const std::
                                         const std::string& name) {
   const std::filesystem::path model = context.input(role).name();
   const auto path = model.parent_path() / name;
-  if (model.filename() != cli::model_file || !std::filesystem::exists(path)) return std::nullopt;
+  const bool in_run = model.filename() == cli::model_file && exists(model.parent_path() / "run.json");
+  if (!in_run || !exists(path)) return std::nullopt;
   return path.string();
 }
 
