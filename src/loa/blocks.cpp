@@ -178,8 +178,10 @@ class Search {
     const std::size_t centres = std::min(near.size(), max_centres);
     std::vector<Neighbours> around;
     std::vector<double> scores;
+    Indices tried;
     for (std::size_t i = 0; i < centres; ++i) {
-      around.push_back(linkage_.around(near[i * near.size() / centres], refining_cuts.back()));
+      tried.push_back(near[i * near.size() / centres]);
+      around.push_back(linkage_.around(tried.back(), refining_cuts.back()));
       std::size_t last_size = 0;
       double score = 0;
       for (const double cut : refining_cuts) {
@@ -192,7 +194,7 @@ class Search {
       }
     }
     const auto best = std::ranges::max_element(scores);
-    const Index centre = near[(best - scores.begin()) / refining_cuts.size() * near.size() / centres];
+    const Index centre = tried[(best - scores.begin()) / refining_cuts.size()];
     std::vector<double> support(bits_.rows());
     for (std::size_t i = 0; i < scores.size(); ++i) {
       const double weight = std::exp(scores[i] - *best);
