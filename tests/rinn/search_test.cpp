@@ -75,10 +75,10 @@ TEST_F(RinnSearch, EvaluateScoresNoSampleThatTrainedOrChose) {
   const Tsv scored(ok(evaluate + "--model one"));
   EXPECT_EQ(scored.rows[0], trained.rows[0]);
   EXPECT_EQ(scored.find({{"model", "prevalence"}}), trained.rows[1]);
-  EXPECT_THAT(
-      shell("cp one/model.safetensors .; cp sga.tsv samples.tsv; " + evaluate + "--model model.safetensors")
-          .err,
-      HasSubstr("training the model's setting again"));
+  EXPECT_THAT(shell("mkdir own; cp one/model.safetensors own; cp sga.tsv own/samples.tsv; " + evaluate +
+                    "--model own")
+                  .err,
+              HasSubstr("training the model's setting again"));
   ok("sed -i s/tumour/new/ sga.tsv deg.tsv");
   EXPECT_THAT(Tsv(ok(evaluate + "--model one")).column("model"), ElementsAre("rinn", "random"));
 }
