@@ -23,12 +23,12 @@ float logit_of(double probability) {
 }
 
 Matrix<float> neighbour_logits(const Cohort& cohort, const Indices& seen, const Indices& test,
-                               learn::Metric metric, const EvaluationOptions& options, int threads) {
+                               const Matrix<double>& prevalence, learn::Metric metric,
+                               const EvaluationOptions& options, int threads) {
   const std::size_t k =
       std::min(seen.size(), metric == learn::Metric::jaccard ? options.jaccard_k : options.euclidean_k);
   Matrix<float> values = learn::neighbour_votes(cohort.sga.select_rows(seen), cohort.deg.select_rows(seen),
                                                 cohort.sga.select_rows(test), metric, k, threads);
-  const Matrix<double> prevalence = fit_prevalence(cohort, seen);
   for (std::size_t gene = 0; gene < values.cols(); ++gene) {
     // The prevalence casts one more vote, so that no soft vote is certain.
     const double prior = learn::sigmoid(prevalence(gene, 0));
@@ -51,7 +51,8 @@ class Scoreboard {
         threads_(scheduler.threads()),
         random_(scheduler.random("random")) {}
 
-  void add_fold(const Archive& model, const Roles& roles) {
+  /// `baseline` is fit_baseline() of the rows that the network saw, if the cohort has any.
+  void add_fold(const Archive& model, const Roles& roles, const Matrix<double>& baseline) {
     std::size_t next = 0;
     const auto add = [&](const std::string& name, const Matrix<float>& logits) {
       if (next == entries_.size()) entries_.push_back({.name = name});
@@ -65,13 +66,14 @@ class Scoreboard {
 
     if (const Indices seen = roles.seen(); !seen.empty()) {
       if (cohort_.covariates.cols() > 0) {
-        add("covariates", linear_logits(cohort_, roles.test, fit_baseline(cohort_, seen, threads_)));
+        add("covariates", linear_logits(cohort_, roles.test, baseline));
       }
-      add("knn_jaccard",
-          neighbour_logits(cohort_, seen, roles.test, learn::Metric::jaccard, options_, threads_));
-      add("knn_euclidean",
-          neighbour_logits(cohort_, seen, roles.test, learn::Metric::euclidean, options_, threads_));
-      add("prevalence", linear_logits(cohort_, roles.test, fit_prevalence(cohort_, seen)));
+      const Matrix<double> prevalence = fit_prevalence(cohort_, seen);
+      add("knn_jaccard", neighbour_logits(cohort_, seen, roles.test, prevalence, learn::Metric::jaccard,
+                                          options_, threads_));
+      add("knn_euclidean", neighbour_logits(cohort_, seen, roles.test, prevalence, learn::Metric::euclidean,
+                                            options_, threads_));
+      add("prevalence", linear_logits(cohort_, roles.test, prevalence));
     }
     Matrix<float> guesses(roles.test.size(), cohort_.genes());
     for (float& guess : guesses.flat()) guess = logit_of(random_.uniform());
@@ -130,7 +132,9 @@ Evaluation score_saved(const Archive& model, const Cohort& cohort, const Roles& 
   scheduler.monitor().note(fmt::format("scoring the saved network on {} samples; {} others trained it",
                                        roles.test.size(), roles.training.size()));
   Scoreboard board(cohort, options, scheduler);
-  board.add_fold(model, roles);
+  board.add_fold(
+      model, roles,
+      roles.training.empty() ? Matrix<double>() : fit_baseline(cohort, roles.training, scheduler.threads()));
   return {.scored = {pick(cohort.samples, roles.test)}, .contenders = board.contenders()};
 }
 
@@ -147,22 +151,23 @@ Evaluation cross_validate(const Archive& model, const Inputs& inputs, std::size_
   }
   Evaluation evaluation;
   std::vector<Roles> roles;
+  std::vector<Matrix<double>> baselines;
   Names ids;
   for (std::size_t i = 0; i < count; ++i) {
     const auto fold = static_cast<Index>((first + i) % all_folds);
     evaluation.folds.push_back(fold + 1);
     evaluation.scored.push_back(
         pick(cohort.samples, roles.emplace_back(fold_roles(cohort.size(), fold, key)).test));
+    baselines.push_back(fit_baseline(cohort, roles.back().training, scheduler.threads()));
     if (setting.patience > 0) roles.back().set_validation_aside(scheduler.random("validation"));
     ids.push_back(fmt::format("fold {}", fold + 1));
   }
   scheduler.monitor().note(fmt::format("training the model's setting again, for {} folds of ten", count));
   const std::vector<Archive> models = scheduler.run("training", ids, [&](run::Unit& unit) {
-    const Roles& own = roles[unit.index];
-    return fit(cohort, own, fit_baseline(cohort, own.seen(), 1), setting, unit.random, unit.monitor);
+    return fit(cohort, roles[unit.index], baselines[unit.index], setting, unit.random, unit.monitor);
   });
   Scoreboard board(cohort, options, scheduler);
-  for (std::size_t i = 0; i < count; ++i) board.add_fold(models[i], roles[i]);
+  for (std::size_t i = 0; i < count; ++i) board.add_fold(models[i], roles[i], baselines[i]);
   evaluation.contenders = board.contenders();
   return evaluation;
 }
