@@ -109,8 +109,8 @@ std::vector<Compared> compare(const Cohort& cohort, const Names& selectors, std:
   const auto splits =
       folds_of(cohort.labelled(cohort.rows), cohort.classes, folds, scheduler.random("folds"));
   Problems problems(folds, [&](std::size_t fold) {
-    auto problem = std::make_shared<const Problem>(cohort, splits[fold], options,
-                                                   scheduler.random("components"), scheduler.threads());
+    auto problem =
+        std::make_shared<const Problem>(cohort, splits[fold], options, scheduler.random("components"));
     problem->profiles().require_room(options, cohort.data.source);
     return problem;
   });
@@ -132,7 +132,7 @@ std::vector<Compared> compare(const Cohort& cohort, const Names& selectors, std:
   for (std::size_t fold = folds; fold-- > 0;) {  // the last one is still in memory
     scheduler.monitor().progress("scoring", 1 - static_cast<double>(fold + 1) / static_cast<double>(folds));
     const auto problem = problems.get(fold);
-    parallel_for(results.size(), scheduler.threads(), [&](std::size_t i) {
+    parallel_for(results.size(), [&](std::size_t i) {
       score_fold(cohort, *problem, options, plan, std::span(units).subspan(fold * plan.size(), plan.size()),
                  fold, results[i]);
     });

@@ -47,7 +47,7 @@ Evaluation::Evaluation(const Cohort& cohort, std::vector<FeatureList> lists, con
                                  list.features.size(), longest));
   }
   problem_ = std::make_unique<Problem>(cohort, cohort.split(holdout), Options{.k = lists_[0].features.size()},
-                                       scheduler.random("components"), scheduler.threads());
+                                       scheduler.random("components"));
   const Profiles& profiles = problem_->profiles();
   if (profiles.varying.empty())
     throw InputError(cohort.data.source + ": no feature varies over the training samples");
@@ -68,7 +68,7 @@ std::vector<Evaluated> Evaluation::evaluate(const std::vector<FeatureList>& list
   const std::size_t class_count = cohort_.class_names.size();
   std::vector<Evaluated> results(lists.size());
   std::atomic<std::size_t> done = 0;
-  parallel_for(lists.size(), problem_->threads(), [&](std::size_t i) {
+  parallel_for(lists.size(), [&](std::size_t i) {
     monitor_.progress("scoring", static_cast<double>(done++) / static_cast<double>(lists.size()));
     const Codes codes = Codes::of(profiles, lists[i].features);
     Evaluated& result =
@@ -76,7 +76,7 @@ std::vector<Evaluated> Evaluation::evaluate(const std::vector<FeatureList>& list
     if (folds_.empty()) return;
     const Matrix<float> values = stacked(codes);
     std::vector<Confusion> confusions(folds_.size());
-    parallel_for(folds_.size(), problem_->threads(), [&](std::size_t fold) {
+    parallel_for(folds_.size(), [&](std::size_t fold) {
       confusions[fold] = classify(values, classes_, class_count, folds_[fold]);
     });
     std::vector<Score> scores;
@@ -109,8 +109,7 @@ Embedding embed(const Cohort& cohort, const Indices& features, std::size_t most,
   Embedding embedding{pick(cohort.rows, drawn)};
   const Indices columns = pick(cohort.columns, features);
   const Matrix<float> values = cohort.data.values.select(embedding.rows, columns);
-  embedding.points =
-      learn::tsne(imputed(Scaling::fit(values).scaled(values)), scheduler.threads(), scheduler.monitor());
+  embedding.points = learn::tsne(imputed(Scaling::fit(values).scaled(values)), scheduler.monitor());
   return embedding;
 }
 

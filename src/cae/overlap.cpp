@@ -36,11 +36,11 @@ struct Plan {
       tasks.push_back({fmt::format("{} k {} {}", name, options.k, what), parts.size() - 1, &panel});
     };
     parts.push_back({&cohort, cohort.split(holdout), options});
-    Profiles(cohort, parts.back().split, 1).require_room(options, cohort.data.source);
+    Profiles(cohort, parts.back().split).require_room(options, cohort.data.source);
     add_task("seed 1", panels.panel);
     add_task("seed 2", panels.other_seed);
     const learn::Split halves = learn::hold_out(cohort.rows, 0.5, Random(holdout.seed).derive("halves"));
-    const auto has_room = [&](const Indices& rows) { return Profiles(cohort, {rows}, 1).has_room(options); };
+    const auto has_room = [&](const Indices& rows) { return Profiles(cohort, {rows}).has_room(options); };
     if (!has_room(halves.kept) || !has_room(halves.held)) {
       monitor.warn(fmt::format("half of {} is too little for a panel of {}", cohort.data.source, options.k));
       return;
@@ -95,7 +95,7 @@ std::vector<Overlap> overlap(const std::array<const Cohort*, 2>& cohorts,
   Problems problems(plan.parts.size(), [&](std::size_t number) {
     const Part& part = plan.parts[number];
     return std::make_shared<const Problem>(*part.cohort, part.split, part.options,
-                                           scheduler.random("components"), scheduler.threads());
+                                           scheduler.random("components"));
   });
   const std::vector<Archive> units = scheduler.run("selecting", ids, [&](run::Unit& unit) {
     const std::size_t number = plan.tasks[unit.index / options.runs].problem;
@@ -110,7 +110,7 @@ std::vector<Overlap> overlap(const std::array<const Cohort*, 2>& cohorts,
     *task.panel = final_panel(*problems.get(task.problem), runs, plan.parts[task.problem].options);
   }
   for (const Index c : {0U, 1U}) {
-    const Profiles profiles(*cohorts[c], cohorts[c]->split(holdout), scheduler.threads());
+    const Profiles profiles(*cohorts[c], cohorts[c]->split(holdout));
     profiles.report(*cohorts[c], scheduler.monitor());
     for (Overlap& result : results) {
       for (const Index from : {0U, 1U}) {

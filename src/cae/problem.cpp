@@ -37,12 +37,11 @@ double remainder(compute::View values, compute::View scores) {
          static_cast<double>(values.rows * values.cols);
 }
 
-Problem::Problem(const Cohort& cohort, learn::Split split, const Options& options, Random random, int threads)
-    : profiles_(cohort, std::move(split), threads),
+Problem::Problem(const Cohort& cohort, learn::Split split, const Options& options, Random random)
+    : profiles_(cohort, std::move(split)),
       k_(std::min(options.k, profiles_.varying.size())),
       rank_(options.rank.value_or(std::max<std::size_t>(128, options.nodes() * 5 / 4))),
-      random_(random),
-      threads_(threads) {}
+      random_(random) {}
 
 const Problem::Components& Problem::components() const {
   return components_.get([&] {
@@ -50,20 +49,20 @@ const Problem::Components& Problem::components() const {
     Components made;
     const std::size_t rank = std::min(rank_, data.rows);
     if (rank == 0 || rank >= data.cols) return made;
-    made.basis = learn::principal_subspace(data, rank, random_, threads_);
-    made.scores = learn::product(data, false, made.basis, threads_);
+    made.basis = learn::principal_subspace(data, rank, random_);
+    made.scores = learn::product(data, false, made.basis);
     made.remainder = remainder(data, made.scores);
     return made;
   });
 }
 
 const learn::Gram& Problem::gram() const {
-  return gram_.get([&] { return learn::Gram(profiles_.training, threads_); });
+  return gram_.get([&] { return learn::Gram(profiles_.training); });
 }
 
 const Indices& Problem::greedy() const {
   return greedy_.get([&] {
-    learn::Subset subset(gram(), k_, {}, threads_);
+    learn::Subset subset(gram(), k_, {});
     subset.grow();
     return subset.features();
   });
@@ -73,8 +72,7 @@ const learn::Gram& Problem::search_gram() const {
   const compute::View data = profiles_.training;
   if (data.rows > few_samples_per_feature * k_) return gram();
   return weighted_gram_.get([&] {
-    const std::vector<double> errors =
-        Ridge(data, Codes::of(profiles_, greedy()).training, threads_).left_out_errors();
+    const std::vector<double> errors = Ridge(data, Codes::of(profiles_, greedy()).training).left_out_errors();
     const double typical = stats::mean(errors);
     weighted_ = compute::Tensor(data.rows, data.cols);
     for (std::size_t i = 0; i < data.rows; ++i) {
@@ -83,7 +81,7 @@ const learn::Gram& Problem::search_gram() const {
       for (float& value : row.flat()) value *= static_cast<float>(std::sqrt(weight));
       compute::upload(row.flat(), weighted_.row_range(i, 1));
     }
-    return learn::Gram(weighted_, threads_);
+    return learn::Gram(weighted_);
   });
 }
 

@@ -22,10 +22,9 @@ class Problem {
     double remainder = 0;    ///< The mean square of what they leave out.
   };
 
-  Problem(const Cohort& cohort, learn::Split split, const Options& options, Random random, int threads);
+  Problem(const Cohort& cohort, learn::Split split, const Options& options, Random random);
 
   [[nodiscard]] const Profiles& profiles() const { return profiles_; }
-  [[nodiscard]] int threads() const { return threads_; }
   [[nodiscard]] const Components& components() const;
   [[nodiscard]] const learn::Gram& gram() const;
   /// What refinement minimises. With ten samples or fewer for each feature of the panel, a search on gram()
@@ -57,7 +56,6 @@ class Problem {
   std::size_t k_;
   std::size_t rank_;
   Random random_;
-  int threads_;
   mutable Lazy<Components> components_;
   mutable Lazy<learn::Gram> gram_;
   mutable Lazy<Indices> greedy_;

@@ -46,7 +46,7 @@ Matrix<float> imputed(Matrix<float> values) {
   return values;
 }
 
-Profiles::Profiles(const Cohort& cohort, learn::Split rows, int threads)
+Profiles::Profiles(const Cohort& cohort, learn::Split rows)
     : split(std::move(rows)),
       scaling(Scaling::fit(cohort.data.values, split.kept, cohort.columns)),
       training(split.kept.size(), cohort.columns.size()),
@@ -56,12 +56,12 @@ Profiles::Profiles(const Cohort& cohort, learn::Split rows, int threads)
     const std::span<const float> values = cohort.data.values.row(row);
     for (std::size_t j = 0; j < out.size(); ++j) out[j] = scaling.scaled(j, values[cohort.columns[j]]);
   };
-  parallel_for(training.rows, threads, [&](std::size_t i) {
+  parallel_for(training.rows, [&](std::size_t i) {
     Matrix<float> row(1, features());
     scale(split.kept[i], row.flat());
     compute::upload(imputed(std::move(row)).flat(), training.row_range(i, 1));
   });
-  parallel_for(held_out.rows(), threads, [&](std::size_t i) { scale(split.held[i], held_out.row(i)); });
+  parallel_for(held_out.rows(), [&](std::size_t i) { scale(split.held[i], held_out.row(i)); });
 }
 
 bool Profiles::has_room(const Options& options) const {

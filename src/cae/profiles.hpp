@@ -33,7 +33,7 @@ struct Scaling {
 
 /// The training and held-out rows of a cohort, scaled.
 struct Profiles {
-  Profiles(const Cohort& cohort, learn::Split rows, int threads);
+  Profiles(const Cohort& cohort, learn::Split rows);
 
   learn::Split split;
   Scaling scaling;

@@ -83,7 +83,7 @@ Reconstruction reconstruct(const Archive& stored, const Table<float>& cohort, bo
 
   Reconstruction result{{{cohort.source, pick(cohort.samples, rows), model.features},
                          compute::download(learn::product(compute::Tensor(imputed(std::move(scaled))), false,
-                                                          compute::Tensor(model.coefficients), 1))}};
+                                                          compute::Tensor(model.coefficients)))}};
   Matrix<float>& values = result.profiles.values;
   for (std::size_t i = 0; i < values.rows(); ++i) {
     for (std::size_t j = 0; j < values.cols(); ++j) values(i, j) = model.scaling.unscaled(j, values(i, j));

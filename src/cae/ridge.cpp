@@ -16,12 +16,11 @@ using compute::Tensor;
 
 /// Each row's squared error over the values that are not missing. targets(i) gives row i of those.
 template <class Targets>
-std::vector<double> row_errors(const Matrix<float>& codes, compute::View coefficients, int threads,
-                               Targets targets) {
+std::vector<double> row_errors(const Matrix<float>& codes, compute::View coefficients, Targets targets) {
   constexpr std::size_t block = 96;
   const Tensor inputs(codes);
   std::vector<double> errors(codes.rows());
-  parallel_for((codes.rows() + block - 1) / block, threads, [&](std::size_t number) {
+  parallel_for((codes.rows() + block - 1) / block, [&](std::size_t number) {
     const std::size_t first = number * block;
     const Tensor product(std::min(block, codes.rows() - first), coefficients.cols);
     compute::multiply(inputs.row_range(first, product.rows), coefficients, product);
@@ -43,18 +42,17 @@ Codes Codes::of(const Profiles& profiles, const Indices& panel) {
           imputed(profiles.held_out.select(all_indices(profiles.held_out.rows()), panel))};
 }
 
-Ridge::Ridge(compute::View targets, const Matrix<float>& codes, int threads)
-    : targets_(targets), codes_(codes), threads_(threads) {
+Ridge::Ridge(compute::View targets, const Matrix<float>& codes) : targets_(targets), codes_(codes) {
   const Matrix<double> transposed = codes.transposed().cast<double>();
-  Matrix<double> gram = learn::combine(transposed, Tensor(codes), threads);
+  Matrix<double> gram = learn::combine(transposed, Tensor(codes));
   for (std::size_t i = 0; i < gram.rows(); ++i) gram(i, i) += learn::subset_penalty;
   inverse_ = learn::Cholesky(std::move(gram)).inverse();
-  const Tensor solver(learn::combine(inverse_, Tensor(codes.transposed()), threads).cast<float>());
-  coefficients_ = learn::product(solver, false, targets, threads);
+  const Tensor solver(learn::combine(inverse_, Tensor(codes.transposed())).cast<float>());
+  coefficients_ = learn::product(solver, false, targets);
 }
 
 std::vector<double> Ridge::training_errors() const {
-  return row_errors(codes_, coefficients_, threads_,
+  return row_errors(codes_, coefficients_,
                     [&](std::size_t row) { return compute::download(targets_.row_range(row, 1)); });
 }
 
@@ -64,7 +62,7 @@ double Ridge::training_mse() const {
 }
 
 double Ridge::mse(const Matrix<float>& codes, const Matrix<float>& targets) const {
-  const std::vector<double> errors = row_errors(codes, coefficients_, threads_, [&](std::size_t row) {
+  const std::vector<double> errors = row_errors(codes, coefficients_, [&](std::size_t row) {
     return Matrix<float>(1, targets.cols(), targets.row(row));
   });
   const auto known = std::ranges::count_if(targets.flat(), [](float value) { return !std::isnan(value); });
@@ -73,7 +71,7 @@ double Ridge::mse(const Matrix<float>& codes, const Matrix<float>& targets) cons
 
 std::vector<double> Ridge::left_out_errors() const {
   std::vector<double> errors = training_errors();
-  const Matrix<double> solver = learn::combine(inverse_, Tensor(codes_.transposed()), threads_);
+  const Matrix<double> solver = learn::combine(inverse_, Tensor(codes_.transposed()));
   for (std::size_t i = 0; i < errors.size(); ++i) {
     double leverage = 0;
     for (std::size_t j = 0; j < codes_.cols(); ++j) leverage += codes_(i, j) * solver(j, i);

@@ -18,7 +18,7 @@ struct Codes {
 /// The regression of every feature on some codes, with the penalty of subset selection.
 class Ridge {
  public:
-  Ridge(compute::View targets, const Matrix<float>& codes, int threads);
+  Ridge(compute::View targets, const Matrix<float>& codes);
 
   /// Codes x features.
   [[nodiscard]] const compute::Tensor& coefficients() const { return coefficients_; }
@@ -34,7 +34,6 @@ class Ridge {
 
   compute::View targets_;
   Matrix<float> codes_;
-  int threads_;
   Matrix<double> inverse_;
   compute::Tensor coefficients_;
 };

@@ -111,7 +111,7 @@ Indices most_voted(std::span<const Run> runs, std::size_t most) {
 Indices voted_panel(const Problem& problem, std::span<const Run> runs, std::size_t k) {
   Indices voted = most_voted(runs, k);
   if (voted.size() == k) return voted;
-  learn::Subset panel(problem.gram(), k, voted, problem.threads());
+  learn::Subset panel(problem.gram(), k, voted);
   panel.grow();
   return panel.features();
 }

@@ -21,7 +21,7 @@ double total(const Counts& counts) {
 }  // namespace
 
 Score score_errors(std::string selector, const Profiles& profiles, const Codes& codes) {
-  const Ridge ridge(profiles.training, codes.training, 1);
+  const Ridge ridge(profiles.training, codes.training);
   return {std::move(selector), codes.training.cols(), ridge.training_mse(),
           ridge.mse(codes.held_out, profiles.held_out)};
 }

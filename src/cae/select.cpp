@@ -15,8 +15,8 @@ Selection::Selection(Cohort& cohort, const Holdout& holdout, const Options& opti
                      run::Scheduler& scheduler)
     : cohort_(cohort),
       options_(options),
-      problem_(std::make_unique<Problem>(cohort, cohort.split(holdout), options,
-                                         scheduler.random("components"), scheduler.threads())) {
+      problem_(
+          std::make_unique<Problem>(cohort, cohort.split(holdout), options, scheduler.random("components"))) {
   cohort.data.values = {};
   problem_->profiles().require_room(options, cohort.data.source);
   problem_->profiles().report(cohort, scheduler.monitor());
@@ -48,7 +48,7 @@ std::vector<Selection::Stage> Selection::stages() const {
     stages.push_back({voted_panel(problem, runs_, options_.k), {"votes"}});
     stages.push_back({std::ranges::min_element(runs_, {}, &Run::exchanged_error)->exchanged, {"exchanged"}});
   }
-  parallel_for(stages.size(), problem.threads(), [&](std::size_t i) {
+  parallel_for(stages.size(), [&](std::size_t i) {
     stages[i].score = score_on_held_out(stages[i].score.selector, cohort_, problem.profiles(),
                                         Codes::of(problem.profiles(), stages[i].panel));
   });
@@ -57,7 +57,7 @@ std::vector<Selection::Stage> Selection::stages() const {
 
 Archive Selection::model() const {
   const Profiles& profiles = problem_->profiles();
-  const Ridge ridge(profiles.training, Codes::of(profiles, panel_).training, problem_->threads());
+  const Ridge ridge(profiles.training, Codes::of(profiles, panel_).training);
   return Model{cohort_.features, panel_, profiles.scaling, compute::download(ridge.coefficients())}.stored();
 }
 

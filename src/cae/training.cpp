@@ -161,7 +161,7 @@ class Validation {
     for (std::size_t i = 0; i < rows.size(); ++i) rows[i] = static_cast<Index>(i * all.rows() / rows.size());
     inputs_ = Tensor(imputed(all.select_rows(rows)));
     if (problem.components().basis.empty()) return;
-    targets_ = learn::product(inputs_, false, problem.components().basis, 1);
+    targets_ = learn::product(inputs_, false, problem.components().basis);
     remainder_ = remainder(inputs_, targets_);
   }
 
@@ -230,7 +230,7 @@ Codes train_encoder(const Problem& problem, const Options& options, Random& rand
   while (!trainer.finished()) trainer.advance(monitor);
   const Tensor weights(compute::download(trainer.network().logits().value).transposed());
   const auto encode = [&](compute::View rows) {
-    return compute::download(learn::product(rows, false, weights, 1));
+    return compute::download(learn::product(rows, false, weights));
   };
   const Matrix<float> training = encode(problem.profiles().training);
   const Scaling scaling = Scaling::fit(training);

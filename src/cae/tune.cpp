@@ -80,7 +80,7 @@ Tuning tune(const Cohort& cohort, const Grid& grid, const Holdout& holdout, Opti
       learn::hold_out(outer.kept, validation_share, Random(holdout.seed).derive("validation"),
                       holdout.stratified ? pick(cohort.classes, outer.kept) : Indices());
   if (inner.held.empty()) throw InputError(cohort.data.source + ": there are too few samples to validate on");
-  const Problem problem(cohort, inner, options, scheduler.random("components"), scheduler.threads());
+  const Problem problem(cohort, inner, options, scheduler.random("components"));
   problem.profiles().require_room(options, cohort.data.source);
   problem.profiles().report(cohort, scheduler.monitor());
   scheduler.monitor().note(fmt::format("those choose the setting, and {} others test it", outer.held.size()));
@@ -99,7 +99,7 @@ Tuning tune(const Cohort& cohort, const Grid& grid, const Holdout& holdout, Opti
   });
 
   std::vector<std::vector<Run>> runs(trials.size());
-  parallel_for(trials.size(), scheduler.threads(), [&](std::size_t i) {
+  parallel_for(trials.size(), [&](std::size_t i) {
     scheduler.monitor().progress("scoring", static_cast<double>(i) / static_cast<double>(trials.size()));
     const auto own = std::span(units).subspan(i * options.runs, options.runs);
     if (std::ranges::any_of(own, [](const Archive& unit) { return unit.arrays.empty(); })) return;
@@ -110,7 +110,7 @@ Tuning tune(const Cohort& cohort, const Grid& grid, const Holdout& holdout, Opti
   std::ranges::stable_sort(
       order, {}, [&](Index i) { return runs[i].empty() ? HUGE_VAL : trials[i].validation.held_out_mse; });
   if (runs[order[0]].empty()) throw Error("training diverged with every setting", "try a smaller --lr");
-  const Profiles test(cohort, {inner.kept, outer.held}, scheduler.threads());
+  const Profiles test(cohort, {inner.kept, outer.held});
   return {pick(trials, order), mean_score(score_runs(cohort, problem, test, runs[order[0]], options.k))};
 }
 

@@ -132,7 +132,7 @@ std::vector<Activity::Member> score_set(const Genes& genes, const std::string& s
 }  // namespace
 
 Activity activity(const Table<double>& expression, const std::vector<GeneSet>& sets,
-                  const ActivityOptions& options, int threads, Monitor& monitor) {
+                  const ActivityOptions& options, Monitor& monitor) {
   if (expression.samples.size() < 3) {
     throw InputError(fmt::format("{}: correlations need at least 3 samples, found {}", expression.source,
                                  expression.samples.size()));
@@ -168,7 +168,7 @@ Activity activity(const Table<double>& expression, const std::vector<GeneSet>& s
   Matrix<double> scores(names.size(), rows.size());
   std::vector<std::vector<Activity::Member>> ranked(names.size());
   std::atomic<std::size_t> done = 0;
-  parallel_for(names.size(), threads, [&](std::size_t s) {
+  parallel_for(names.size(), [&](std::size_t s) {
     ranked[s] = score_set(genes, names[s], members[s], scores.row(s));
     monitor.progress("scoring", static_cast<double>(++done) / static_cast<double>(names.size()));
   });

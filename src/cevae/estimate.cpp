@@ -38,7 +38,7 @@ std::vector<Screened> screen(const Cohort& cohort, const Names& genes, run::Sche
     ranks.push_back(stats::rank(values));
   }
   std::atomic<std::size_t> done = 0;
-  parallel_for(count, scheduler.threads(), [&](std::size_t g) {
+  parallel_for(count, [&](std::size_t g) {
     const Index gene = cohort.genes()[g];
     const Indices treatment = cohort.treatment(gene);
     const Indices carriers = indices_where(treatment.size(), [&](Index i) { return treatment[i] != 0; });

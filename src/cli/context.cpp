@@ -195,7 +195,7 @@ run::Scheduler& Context::scheduler() {
 
 run::Directory* Context::directory() {
   if (state_->invocation.dry_run) scheduler().run(state_->command.name, {}, {});  // which has had no units
-  static_cast<void>(scheduler());
+  begin();
   defer_signals(true);
   return state_->directory.get();
 }
@@ -220,6 +220,11 @@ void Context::keep_model(Archive model, const std::string& name) {
 }
 
 void Context::finding(std::string sentence) { state_->page.findings.push_back(std::move(sentence)); }
+
+void Context::announce(std::string sentence) {
+  state_->console.note(sentence);
+  finding(std::move(sentence));
+}
 
 void Context::show(const std::string& name, std::string title) {
   state_->page.tables.push_back({std::move(title), name});

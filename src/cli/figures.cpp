@@ -37,9 +37,7 @@ void keep_history(Context& context, const nn::History& history, const std::strin
 report::Heatmap clustered(report::Heatmap heatmap) {
   Matrix<double> points = heatmap.values.transposed();
   std::ranges::replace_if(points.flat(), [](double value) { return !std::isfinite(value); }, 0);
-  for (const learn::Merge& merge : learn::ward_tree(points, std::vector<double>(points.cols(), 1))) {
-    heatmap.tree.push_back({merge.first, merge.second, merge.height});
-  }
+  heatmap.tree = learn::ward_tree(points, std::vector<double>(points.cols(), 1));
   return heatmap;
 }
 

@@ -6,7 +6,7 @@
 #include <charconv>
 
 #include "oncoloom/core/error.hpp"
-#include "oncoloom/core/parallel.hpp"
+#include "oncoloom/core/resources.hpp"
 #include "oncoloom/io/safetensors.hpp"
 #include "oncoloom/run/directory.hpp"
 

@@ -32,6 +32,7 @@ void print(const run::Estimate& estimate, std::size_t threads) {
 
 void execute(const Command& command, const Invocation& invocation, Console& console) {
   watch_signals();
+  const Threads threads(static_cast<int>(invocation.threads));
   if (invocation.quiet) console.set_threshold(Monitor::Level::warning);
   if (invocation.verbose) console.set_threshold(Monitor::Level::detail);
   console.detail(fmt::format("{} threads, {} kernels", invocation.threads, compute::vector_target()));

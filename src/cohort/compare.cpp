@@ -12,8 +12,7 @@
 
 namespace oncoloom::cohort {
 
-Comparisons compare(const Table<double>& table, const Sheet& groups, Index column, int threads,
-                    Monitor& monitor) {
+Comparisons compare(const Table<double>& table, const Sheet& groups, Index column, Monitor& monitor) {
   const Join join = join_samples({&table, &groups}, monitor);
   Comparisons result{.groups = groups.levels(column, join.rows[1])};
   const std::size_t count = result.groups.size();
@@ -36,7 +35,7 @@ Comparisons compare(const Table<double>& table, const Sheet& groups, Index colum
   const Indices tested = count == 2 ? Indices{1} : all_indices(count);
   const Indices features = order_by_name(table.features);
   result.rows.resize(features.size() * tested.size());
-  parallel_for(features.size(), threads, [&](std::size_t j) {
+  parallel_for(features.size(), [&](std::size_t j) {
     const std::vector<double> all = pick(table.values.column(features[j]), join.rows[0]);
     const Indices usable =
         indices_where(all.size(), [&](Index i) { return group_of[i] != absent && !std::isnan(all[i]); });

@@ -24,7 +24,7 @@ bool has_valid_p(const Edge& row) { return row.n >= 10; }
 
 /// test(i, j) for each i below `count` and each j below `others`; or, with `others` zero, above i.
 template <class Row, class Test>
-std::vector<Row> test_pairs(std::size_t count, std::size_t others, int threads, Monitor& monitor, Test test) {
+std::vector<Row> test_pairs(std::size_t count, std::size_t others, Monitor& monitor, Test test) {
   const auto start_of = [&](std::size_t i) { return others > 0 ? i * others : i * (2 * count - i - 1) / 2; };
   const std::size_t pairs = start_of(count);
   if (pairs == 0) throw InputError("there are fewer than two usable features, and so no pair to test");
@@ -33,7 +33,7 @@ std::vector<Row> test_pairs(std::size_t count, std::size_t others, int threads, 
                      "choose features with --feature-list, or with oncoloom-prep matrix --top-variance");
   }
   std::vector<Row> rows(pairs);
-  parallel_for(count, threads, [&](std::size_t i) {
+  parallel_for(count, [&](std::size_t i) {
     monitor.progress("testing", static_cast<double>(start_of(i)) / static_cast<double>(pairs));
     std::size_t at = start_of(i);
     for (std::size_t j = others > 0 ? 0 : i + 1; j < (others > 0 ? others : count); ++j) {
@@ -67,8 +67,7 @@ struct Variables {
 
 }  // namespace
 
-std::vector<Cooccurrence> cooccur(const Table<double>& table, std::size_t top, int threads,
-                                  Monitor& monitor) {
+std::vector<Cooccurrence> cooccur(const Table<double>& table, std::size_t top, Monitor& monitor) {
   require_values(
       table, [](double value) { return value == 0 || value == 1; }, "0 or 1",
       "oncoloom-prep sga makes such a matrix");
@@ -88,7 +87,7 @@ std::vector<Cooccurrence> cooccur(const Table<double>& table, std::size_t top, i
   monitor.dropped(fmt::format("features outside the {} most altered", genes.size()),
                   missing_from(table.features, pick(table.features, genes)));
 
-  return test_pairs<Cooccurrence>(genes.size(), 0, threads, monitor, [&](std::size_t i, std::size_t j) {
+  return test_pairs<Cooccurrence>(genes.size(), 0, monitor, [&](std::size_t i, std::size_t j) {
     const auto shared = [&](const BitMatrix& of_first, const BitMatrix& of_second) {
       return compute::count_shared(of_first.row(genes[i]), of_second.row(genes[j]));
     };
@@ -103,7 +102,7 @@ std::vector<Cooccurrence> cooccur(const Table<double>& table, std::size_t top, i
 }
 
 std::vector<Edge> correlate(const Table<double>& table, const Table<double>* other, Correlation method,
-                            int threads, Monitor& monitor) {
+                            Monitor& monitor) {
   std::vector<const Labels*> tables{&table};
   if (other != nullptr) tables.push_back(other);
   const Join join = join_samples(tables, monitor);
@@ -113,7 +112,7 @@ std::vector<Edge> correlate(const Table<double>& table, const Table<double>* oth
   const Variables& right = other != nullptr ? *own_right : left;
 
   return test_pairs<Edge>(
-      left.features.size(), other != nullptr ? right.features.size() : 0, threads, monitor,
+      left.features.size(), other != nullptr ? right.features.size() : 0, monitor,
       [&](std::size_t i, std::size_t j) {
         const auto edge = [&](const std::vector<double>& x, const std::vector<double>& y) {
           const double r =

@@ -158,7 +158,7 @@ SurvivalCurves curves_of(const Sample& sample, const SurvivalRow& row) {
 }  // namespace
 
 Survival survival(const Table<double>& table, const Sheet& clinical, const Sheet* covariates,
-                  const SurvivalOptions& options, int threads, Monitor& monitor) {
+                  const SurvivalOptions& options, Monitor& monitor) {
   if (options.ratio == Ratio::low_over_high &&
       (covariates != nullptr || options.predictor != Predictor::split)) {
     throw UsageError("--ratio low-over-high takes neither --covariates nor a continuous predictor",
@@ -176,7 +176,7 @@ Survival survival(const Table<double>& table, const Sheet& clinical, const Sheet
   Survival result{.time_label = outcomes.time_label};
   for (const auto& named : groups) {
     std::vector<SurvivalRow> rows(features.size());
-    parallel_for(features.size(), threads, [&](std::size_t j) {
+    parallel_for(features.size(), [&](std::size_t j) {
       if (j % 256 == 0) {
         monitor.progress("testing", static_cast<double>(result.rows.size() + j) /
                                         static_cast<double>(groups.size() * rows.size()));

@@ -6,6 +6,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "oncoloom/core/resources.hpp"
+
 #if defined(__x86_64__)
 #include <xmmintrin.h>
 #endif
@@ -40,8 +42,9 @@ void set_float_mode(std::uint64_t mode) { __asm__ volatile("msr fpcr, %0" : : "r
 
 }  // namespace
 
-Memory::Memory(std::size_t bytes)
-    : address_(::operator new(bytes + line_bytes, std::align_val_t{line_bytes})) {
+Memory::Memory(std::size_t bytes) {
+  require_memory(static_cast<double>(bytes), "a working buffer");
+  address_.reset(::operator new(bytes + line_bytes, std::align_val_t{line_bytes}));
   std::memset(address_.get(), 0, bytes + line_bytes);
 }
 

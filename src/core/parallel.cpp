@@ -4,56 +4,27 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cmath>
-#include <cstdlib>
 #include <exception>
-#include <filesystem>
-#include <fstream>
 #include <mutex>
-#include <string>
+#include <utility>
 
 namespace oncoloom {
 namespace {
 
-/// The tightest CPU quota from this process's cgroup up to the root, in whole CPUs, or `limit`.
-int within_cgroup_quota(int limit) {
-  const auto apply = [&](std::istream& quota_file, std::istream& period_file) {
-    double quota = 0;  // "max" (version 2) and -1 (version 1) mean none
-    double period = 0;
-    if (quota_file >> quota && period_file >> period && quota > 0 && period > 0) {
-      limit = std::min(limit, static_cast<int>(std::ceil(quota / period)));
-    }
-  };
-  const std::filesystem::path root = "/sys/fs/cgroup";
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    if (!line.starts_with("0::/")) continue;
-    for (std::filesystem::path group = line.substr(4);; group = group.parent_path()) {
-      std::ifstream both(root / group / "cpu.max");
-      apply(both, both);
-      if (group.empty()) break;
-    }
-  }
-  std::ifstream quota(root / "cpu/cpu.cfs_quota_us");
-  std::ifstream period(root / "cpu/cpu.cfs_period_us");
-  apply(quota, period);
-  return limit;
-}
+thread_local int allowed = 1;
 
 }  // namespace
 
-int available_threads() {
-  int threads = within_cgroup_quota(omp_get_num_procs());
-  if (const char* text = std::getenv("SLURM_CPUS_PER_TASK")) {
-    if (const long granted = std::strtol(text, nullptr, 10); granted > 0 && granted < threads) {
-      threads = static_cast<int>(granted);
-    }
-  }
-  return threads;
-}
+Threads::Threads(int count) : earlier_(std::exchange(allowed, count)) {}
 
-void parallel_for(std::size_t count, int threads, const std::function<void(std::size_t)>& work) {
-  if (threads <= 1 || count <= 1) {
+Threads::~Threads() { allowed = earlier_; }
+
+int thread_count() { return allowed; }
+
+void parallel_for(std::size_t count, const std::function<void(std::size_t)>& work, std::size_t at_once) {
+  const int threads = allowed;
+  const auto workers = static_cast<int>(std::min({static_cast<std::size_t>(threads), count, at_once}));
+  if (workers <= 1) {
     for (std::size_t i = 0; i < count; ++i) work(i);
     return;
   }
@@ -62,6 +33,7 @@ void parallel_for(std::size_t count, int threads, const std::function<void(std::
   std::size_t failed = count;
   std::exception_ptr failure;
   const auto take_turns = [&] {
+    const Threads inherited(threads);
     for (std::size_t i = next++; i < count; i = next++) {
       try {
         work(i);
@@ -76,7 +48,7 @@ void parallel_for(std::size_t count, int threads, const std::function<void(std::
     }
   };
   if (omp_in_parallel() != 0) {
-    for (std::size_t helper = 1; helper < std::min<std::size_t>(threads, count); ++helper) {
+    for (int helper = 1; helper < workers; ++helper) {
 #pragma omp task shared(take_turns)
       take_turns();
     }
@@ -84,9 +56,15 @@ void parallel_for(std::size_t count, int threads, const std::function<void(std::
 #pragma omp taskwait
   } else {
 #pragma omp parallel num_threads(threads)
-    take_turns();
+    if (omp_get_thread_num() < workers) take_turns();
   }
   if (failure) std::rethrow_exception(failure);
+}
+
+void parallel_blocks(std::size_t total, std::size_t size,
+                     const std::function<void(std::size_t, std::size_t)>& work) {
+  parallel_for((total + size - 1) / size,
+               [&](std::size_t block) { work(block * size, std::min(size, total - block * size)); });
 }
 
 }  // namespace oncoloom

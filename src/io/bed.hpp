@@ -43,8 +43,7 @@ void read_exactly(const Descriptor& file, std::size_t offset, void* to, std::siz
 [[nodiscard]] Bed open_bed(const Source& source, Monitor& monitor);
 
 /// A row for each ALT allele, named chrom:pos:ref:alt.
-[[nodiscard]] Bed convert_vcf(const Source& source, const std::vector<Span>& spans, int threads,
-                              Monitor& monitor);
+[[nodiscard]] Bed convert_vcf(const Source& source, const std::vector<Span>& spans, Monitor& monitor);
 
 /// A table of copies, dosages or calls, either way round.
 [[nodiscard]] Bed convert_matrix(const Source& source, const Hints& hints, Monitor& monitor);

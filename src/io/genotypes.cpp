@@ -29,12 +29,12 @@ void refuse_other_formats(const std::string& name, std::string_view start) {
   }
 }
 
-Bed open_any(const Source& source, const GenotypeOptions& options, int threads, Monitor& monitor) {
+Bed open_any(const Source& source, const GenotypeOptions& options, Monitor& monitor) {
   std::string start(24, '\0');
   start.resize(ByteReader(source).read(start));
   if (start.starts_with(bed_magic)) return open_bed(source, monitor);
   if (start.find("##fileformat=VCF") != std::string::npos || start.starts_with("BCF\2")) {
-    return convert_vcf(source, options.spans, threads, monitor);
+    return convert_vcf(source, options.spans, monitor);
   }
   refuse_other_formats(source.name(), start);
   if (source.name().ends_with(".bed")) {
@@ -50,12 +50,11 @@ Genotypes::Genotypes(const std::vector<Source>& sources, const GenotypeOptions& 
     : Labels{sources.front().name()} {
   if (sources.size() > 1) source += fmt::format(" and {} more", sources.size() - 1);
   // As many files are open at once as there are threads, so that only those lists of samples are in memory.
-  const auto together = static_cast<std::size_t>(options.threads);
+  const auto together = static_cast<std::size_t>(thread_count());
   for (std::size_t first = 0; first < sources.size(); first += together) {
     std::vector<Bed> beds(std::min(together, sources.size() - first));
-    parallel_for(beds.size(), options.threads, [&](std::size_t i) {
-      beds[i] = open_any(sources[first + i], options, static_cast<int>(together / beds.size()), monitor);
-    });
+    parallel_for(beds.size(),
+                 [&](std::size_t i) { beds[i] = open_any(sources[first + i], options, monitor); });
     for (Bed& bed : beds) {
       variants_.append(bed.variants, static_cast<Index>(files_.size()));
       files_.push_back({sources[files_.size()].name(), bed.samples.size(), {}, std::move(bed.file)});

@@ -2,6 +2,7 @@
 
 #include "io/bed.hpp"
 #include "oncoloom/core/error.hpp"
+#include "oncoloom/core/parallel.hpp"
 
 #ifdef ONCOLOOM_HTSLIB
 
@@ -51,7 +52,7 @@ std::string index_beside(const std::string& path) {
 
 class Converter {
  public:
-  Converter(const Source& source, int threads)
+  explicit Converter(const Source& source)
       // An absolute path, since htslib would take a name like "s3:x" for an address.
       : name_(source.name()), path_(fs::absolute(source.path())), file_(hts_open(path_.c_str(), "r")) {
     if (file_) header_.reset(bcf_hdr_read(file_.get()));
@@ -64,7 +65,9 @@ class Converter {
       throw InputError(name_ + ": the compressed data are truncated", "download or copy the file again");
     }
     if (samples() == 0) throw InputError(name_ + ": the VCF has no samples");
-    if (threads > 1 && file_->format.compression == bgzf) hts_set_threads(file_.get(), std::min(threads, 4));
+    if (thread_count() > 1 && file_->format.compression == bgzf) {
+      hts_set_threads(file_.get(), std::min(thread_count(), 4));
+    }
     if (is_text()) {  // htslib would take undeclared fields for text
       bcf_hdr_append(header_.get(), R"(##FORMAT=<ID=DS,Number=A,Type=Float,Description="">)");
       bcf_hdr_append(header_.get(), R"(##FORMAT=<ID=GP,Number=G,Type=Float,Description="">)");
@@ -231,9 +234,9 @@ class Converter {
 
 }  // namespace
 
-Bed convert_vcf(const Source& source, const std::vector<Span>& spans, int threads, Monitor& monitor) {
+Bed convert_vcf(const Source& source, const std::vector<Span>& spans, Monitor& monitor) {
   [[maybe_unused]] static const bool quietened = (hts_set_log_level(HTS_LOG_ERROR), true);
-  Converter converter(source, threads);
+  Converter converter(source);
   const std::vector<Span> wanted = merged(spans);
   if (wanted.empty() || !converter.read_by_index(wanted)) converter.read_through(wanted);
   return converter.finish(monitor);
@@ -244,7 +247,7 @@ Bed convert_vcf(const Source& source, const std::vector<Span>& spans, int thread
 #else
 
 oncoloom::io::Bed oncoloom::io::convert_vcf(const Source& source, const std::vector<Span>& /*spans*/,
-                                            int /*threads*/, Monitor& /*monitor*/) {
+                                            Monitor& /*monitor*/) {
   throw InputError(source.name() + ": this build cannot read VCF or BCF, as it was made without htslib",
                    "convert the file with plink2 --make-bed, or install htslib and build again");
 }

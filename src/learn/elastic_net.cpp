@@ -36,7 +36,7 @@ class ElasticNet::Block {
   /// What raising coefficient j by `step` does to the sums.
   virtual void subtract(std::size_t j, double step, std::span<double> sums) const = 0;
   /// out(k, first + j) = dot(j, sums.row(k)).
-  virtual void dot_all(const Matrix<double>& sums, int threads, Matrix<double>& out) const = 0;
+  virtual void dot_all(const Matrix<double>& sums, Matrix<double>& out) const = 0;
 
   void sum_by_owner(std::span<const double> residuals, std::span<double> sums) const {
     for (std::size_t i = 0; i < owners.size(); ++i) sums[owners[i]] += residuals[i];
@@ -81,12 +81,12 @@ class ElasticNet::Block {
 
 class ElasticNet::DenseColumns : public Block {
  public:
-  DenseColumns(const Matrix<float>& x, int threads)
+  DenseColumns(const Matrix<float>& x)
       : Block(0, all_indices(x.rows()), x.rows()), tiles_((x.cols() + tile - 1) / tile) {
     means.resize(x.cols());
     variances.resize(x.cols());
     const Indices cols = all_indices(x.cols());
-    parallel_for(tiles_.size(), threads, [&](std::size_t t) {
+    parallel_for(tiles_.size(), [&](std::size_t t) {
       const auto some = std::span(cols).subspan(t * tile, std::min(tile, x.cols() - t * tile));
       tiles_[t] = x.select(owners, some).transposed();
       for (const Index j : some) {
@@ -102,8 +102,8 @@ class ElasticNet::DenseColumns : public Block {
   void subtract(std::size_t j, double step, std::span<double> sums) const override {
     compute::add_column(-step, column(j), sums);
   }
-  void dot_all(const Matrix<double>& sums, int threads, Matrix<double>& out) const override {
-    parallel_for(tiles_.size(), threads, [&](std::size_t t) {
+  void dot_all(const Matrix<double>& sums, Matrix<double>& out) const override {
+    parallel_for(tiles_.size(), [&](std::size_t t) {
       Matrix<double> part(sums.rows(), tiles_[t].rows());
       compute::dot_rows(tiles_[t], sums, part);
       for (std::size_t k = 0; k < sums.rows(); ++k) std::ranges::copy(part.row(k), &out(k, t * tile));
@@ -139,7 +139,7 @@ class ElasticNet::BitColumns : public Block {
   void subtract(std::size_t j, double step, std::span<double> sums) const override {
     for (const Index owner : carriers_[j]) sums[owner] -= step * counts[owner];
   }
-  void dot_all(const Matrix<double>& sums, int /*threads*/, Matrix<double>& out) const override {
+  void dot_all(const Matrix<double>& sums, Matrix<double>& out) const override {
     for (std::size_t k = 0; k < sums.rows(); ++k) {
       for (std::size_t j = 0; j < carriers_.size(); ++j) out(k, first + j) = dot(j, sums.row(k));
     }
@@ -155,7 +155,7 @@ ElasticNet::ElasticNet(const Predictors& x, const Matrix<double>& outcomes, cons
       gradients_(outcomes.rows(), x.cols()),
       model_{Matrix<double>(outcomes.rows(), x.cols()), std::vector<double>(outcomes.rows())} {
   if (x.rows() == 0) throw InputError("an elastic net needs at least one training row");
-  if (x.dense() != nullptr) blocks_.push_back(std::make_unique<DenseColumns>(*x.dense(), options.threads));
+  if (x.dense() != nullptr) blocks_.push_back(std::make_unique<DenseColumns>(*x.dense()));
   for (const BitBlock& block : x.blocks()) {
     blocks_.push_back(std::make_unique<BitColumns>(variances_.size(), block));
     variances_.resize(variances_.size() + block.bits->cols());
@@ -183,7 +183,7 @@ void ElasticNet::update_gradients() {
       compute::add_scaled(-model_.intercepts[k], block->counts, sums.row(k));
     }
     for (double& value : sums.flat()) value /= rows;
-    block->dot_all(sums, options_.threads, gradients_);
+    block->dot_all(sums, gradients_);
   }
 }
 
@@ -228,7 +228,7 @@ const LinearModel& ElasticNet::fit(double penalty, Monitor& monitor) {
   constexpr int max_passes = 100;
   for (int pass = 0; pass < max_passes; ++pass) {
     Indices changed(residuals_.rows());
-    parallel_for(changed.size(), options_.threads, [&](std::size_t k) {
+    parallel_for(changed.size(), [&](std::size_t k) {
       bool grew = false;
       const Indices features = working_set(k, penalty * options_.l1_share, grew);
       if (slack_[k] == 0 || (pass > 0 && !grew)) return;

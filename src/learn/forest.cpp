@@ -41,13 +41,13 @@ class Forest::Grower {
                          Monitor& monitor) {
     if (all.empty()) throw InputError("a forest needs at least one training row");
     const std::size_t min_leaf = std::max<std::size_t>(options.min_leaf, 1);
-    const auto make_splitter = splitters_for(x, outputs, min_leaf, options.threads);
+    const auto make_splitter = splitters_for(x, outputs, min_leaf);
     Forest forest;
     forest.outputs_ = outputs;
     forest.trees_.resize(options.trees);
     Matrix<double> gains(options.trees, x.cols());
     std::atomic<std::size_t> done = 0;
-    parallel_for(options.trees, options.threads, [&](std::size_t t) {
+    parallel_for(options.trees, [&](std::size_t t) {
       Random own = random.derive("tree " + std::to_string(t));
       std::vector<Case> sample = options.bootstrap ? bootstrap(all, own) : all;
       Grower grower(all, outputs, min_leaf, options.candidates.value_or(default_share));
@@ -145,10 +145,10 @@ Forest Forest::classification(const Predictors& x, std::span<const Index> classe
   return Grower::grow_all(x, all, outputs, share, options, random, monitor);
 }
 
-Matrix<double> Forest::predict(const Predictors& x, int threads) const {
+Matrix<double> Forest::predict(const Predictors& x) const {
   constexpr std::size_t block = 8192;  // rows that pass through a tree while it is in the cache
   Matrix<double> means(x.rows(), outputs_);
-  parallel_for((x.rows() + block - 1) / block, threads, [&](std::size_t b) {
+  parallel_for((x.rows() + block - 1) / block, [&](std::size_t b) {
     for (const Tree& tree : trees_) {
       for (std::size_t i = b * block; i < std::min(x.rows(), (b + 1) * block); ++i) {
         const Tree::Node* node = tree.nodes.data();

@@ -18,9 +18,9 @@ constexpr std::size_t tile = 384;
 
 /// Calls use(first, count) for each run of at most `size`, the last one first.
 template <class Use>
-void for_each_tile(std::size_t total, std::size_t size, int threads, Use use) {
+void for_each_tile(std::size_t total, std::size_t size, Use use) {
   const std::size_t tiles = (total + size - 1) / size;
-  parallel_for(tiles, threads, [&](std::size_t i) {
+  parallel_for(tiles, [&](std::size_t i) {
     const std::size_t first = (tiles - 1 - i) * size;
     use(first, std::min(size, total - first));
   });
@@ -38,14 +38,16 @@ void add_column_dots(View a, View b, double factor, double* sums) {
 /// Adds x' K x for each column x, reading only the lower triangle of the symmetric K.
 void add_quadratic_forms(View kernel, View columns, double* sums) {
   const Tensor buffer(tile, columns.cols);
-  for_each_tile(kernel.rows, tile, 1, [&](std::size_t first, std::size_t count) {
+  for (std::size_t left = (kernel.rows + tile - 1) / tile; left > 0; --left) {
+    const std::size_t first = (left - 1) * tile;
+    const std::size_t count = std::min(tile, kernel.rows - first);
     const View strip = kernel.row_range(first, count);
     const View own = columns.row_range(first, count);
     compute::multiply(strip.left(first), columns.top(first), buffer.top(count));
     add_column_dots(buffer.top(count), own, 2, sums);
     compute::multiply(strip.col_range(first, count), own, buffer.top(count));
     add_column_dots(buffer.top(count), own, 1, sums);
-  });
+  }
 }
 
 Matrix<double> rows_in_double(View matrix, std::span<const Index> rows) {
@@ -56,28 +58,27 @@ Matrix<double> rows_in_double(View matrix, std::span<const Index> rows) {
 
 }  // namespace
 
-Tensor product(View a, bool transpose_a, View b, int threads) {
+Tensor product(View a, bool transpose_a, View b) {
   Tensor out(transpose_a ? a.cols : a.rows, b.cols);
-  for_each_tile(out.rows, tile, threads, [&](std::size_t first, std::size_t count) {
+  for_each_tile(out.rows, tile, [&](std::size_t first, std::size_t count) {
     compute::multiply({transpose_a ? a.col_range(first, count) : a.row_range(first, count), transpose_a}, b,
                       out.row_range(first, count));
   });
   return out;
 }
 
-Matrix<double> combine(const Matrix<double>& weights, View rows, int threads) {
+Matrix<double> combine(const Matrix<double>& weights, View rows) {
   Matrix<double> out(weights.rows(), rows.cols);
-  for_each_tile(rows.cols, weights.rows() > 4 ? 128 : 2048, threads,
-                [&](std::size_t first, std::size_t count) {
-                  compute::combine_rows(weights, rows.col_range(first, count), out, first);
-                });
+  for_each_tile(rows.cols, weights.rows() > 4 ? 128 : 2048, [&](std::size_t first, std::size_t count) {
+    compute::combine_rows(weights, rows.col_range(first, count), out, first);
+  });
   return out;
 }
 
-Tensor cross_product(View x, bool of_rows, int threads) {
+Tensor cross_product(View x, bool of_rows) {
   const std::size_t size = of_rows ? x.rows : x.cols;
   Tensor out(size, size);
-  for_each_tile(size, tile, threads, [&](std::size_t first, std::size_t count) {
+  for_each_tile(size, tile, [&](std::size_t first, std::size_t count) {
     const View strip = out.row_range(first, count).left(first + count);
     if (of_rows) {
       compute::multiply(x.row_range(first, count), transposed(x.top(first + count)), strip);
@@ -98,27 +99,26 @@ Tensor columns_of(View x, std::span<const Index> columns) {
   return picked;
 }
 
-Gram::Gram(View centred, int threads)
+Gram::Gram(View centred)
     : centred_(centred),
-      square_(cross_product(centred, is_wide(), threads)),
+      square_(cross_product(centred, is_wide())),
       diagonal_(centred.cols),
       squared_diagonal_(centred.cols) {
   if (features() <= max_dense) {
-    keep_dense(rows(all_indices(features()), threads));
+    keep_dense(rows(all_indices(features())));
   } else {
-    for_each_tile(features(), is_wide() ? 2 * tile : tile, threads,
-                  [&](std::size_t first, std::size_t count) {
-                    if (is_wide()) {
-                      const View columns = centred.col_range(first, count);
-                      add_column_dots(columns, columns, 1, &diagonal_[first]);
-                      add_quadratic_forms(square_, columns, &squared_diagonal_[first]);
-                      return;
-                    }
-                    const View columns = square_.col_range(first, count);
-                    const Matrix<float> corner = compute::download(columns.row_range(first, count));
-                    for (std::size_t j = 0; j < count; ++j) diagonal_[first + j] = corner(j, j);
-                    add_column_dots(columns, columns, 1, &squared_diagonal_[first]);
-                  });
+    for_each_tile(features(), is_wide() ? 2 * tile : tile, [&](std::size_t first, std::size_t count) {
+      if (is_wide()) {
+        const View columns = centred.col_range(first, count);
+        add_column_dots(columns, columns, 1, &diagonal_[first]);
+        add_quadratic_forms(square_, columns, &squared_diagonal_[first]);
+        return;
+      }
+      const View columns = square_.col_range(first, count);
+      const Matrix<float> corner = compute::download(columns.row_range(first, count));
+      for (std::size_t j = 0; j < count; ++j) diagonal_[first + j] = corner(j, j);
+      add_column_dots(columns, columns, 1, &squared_diagonal_[first]);
+    });
   }
   trace_ = std::reduce(diagonal_.begin(), diagonal_.end());
 }
@@ -128,11 +128,10 @@ Gram::Gram(const Gram& whole, std::span<const Index> pool)
   if (whole.is_dense()) {
     keep_dense({whole.dense_.plain.select(pool, pool), whole.dense_.squared.select(pool, pool)});
   } else if (whole.is_wide()) {
-    keep_dense(whole.wide_rows(pool, columns_of(whole.centred_, pool), 1));
+    keep_dense(whole.wide_rows(pool, columns_of(whole.centred_, pool)));
   } else {
     const Matrix<double> own = rows_in_double(whole.square_, pool);
-    keep_dense(
-        {own.select(all_indices(pool.size()), pool), combine(own, columns_of(whole.square_, pool), 1)});
+    keep_dense({own.select(all_indices(pool.size()), pool), combine(own, columns_of(whole.square_, pool))});
   }
 }
 
@@ -145,17 +144,17 @@ void Gram::keep_dense(Rows rows) {
   }
 }
 
-Gram::Rows Gram::wide_rows(std::span<const Index> features, View columns, int threads) const {
+Gram::Rows Gram::wide_rows(std::span<const Index> features, View columns) const {
   const std::size_t count = features.size();
   const Matrix<double> own = compute::download(columns_of(centred_, features)).transposed().cast<double>();
   Matrix<double> stacked(2 * count, own.cols());  // so that the data are read once for both
   std::ranges::copy(own.flat(), stacked.data());
-  std::ranges::copy(combine(own, square_, threads).flat(), stacked.data() + own.size());
-  const Matrix<double> both = combine(stacked, columns, threads);
+  std::ranges::copy(combine(own, square_).flat(), stacked.data() + own.size());
+  const Matrix<double> both = combine(stacked, columns);
   return {{count, both.cols(), both.flat()}, {count, both.cols(), both.flat().subspan(count * both.cols())}};
 }
 
-Gram::Rows Gram::rows(std::span<const Index> features, int threads) const {
+Gram::Rows Gram::rows(std::span<const Index> features) const {
   if (is_dense()) {
     Rows picked{{features.size(), this->features()}, {features.size(), this->features()}};
     for (std::size_t i = 0; i < features.size(); ++i) {
@@ -164,9 +163,9 @@ Gram::Rows Gram::rows(std::span<const Index> features, int threads) const {
     }
     return picked;
   }
-  if (is_wide()) return wide_rows(features, centred_, threads);
+  if (is_wide()) return wide_rows(features, centred_);
   Matrix<double> own = rows_in_double(square_, features);
-  Matrix<double> squared = combine(own, square_, threads);
+  Matrix<double> squared = combine(own, square_);
   return {std::move(own), std::move(squared)};
 }
 

@@ -48,7 +48,7 @@ Matrix<double> spectral_vectors(const Matrix<Index>& nearest, std::size_t count)
 /// The sum over neighbourhoods X of X' (X X' + gamma I)^-1 X, each centred.
 Matrix<double> local_scatter(const Matrix<float>& centred) {
   const compute::Tensor data(centred);
-  const Matrix<Index> nearest = nearest_rows(data, neighbour_count, 1).rows;
+  const Matrix<Index> nearest = nearest_rows(data, neighbour_count).rows;
   Matrix<double> weighted(centred.rows(), centred.cols());  // L x, where the sum is x' L x
   for (Index i = 0; i < centred.rows(); ++i) {
     Indices members(nearest.row(i).begin(), nearest.row(i).end());
@@ -72,7 +72,7 @@ Matrix<double> local_scatter(const Matrix<float>& centred) {
         compute::add_scaled(inverse(a, b), local.row(b), weighted.row(members[a]));
     }
   }
-  return combine(weighted.transposed(), data, 1);
+  return combine(weighted.transposed(), data);
 }
 
 /// The feature that ties with the active ones soonest, and the step to there; `absent` at the full fit.
@@ -94,7 +94,7 @@ std::pair<Index, double> next_tie(double level, std::span<const double> covarian
 
 std::vector<double> least_angle(compute::View centred, const std::vector<double>& outcome,
                                 std::size_t count) {
-  Matrix<double> covariances = combine(as_row(outcome), centred, 1);
+  Matrix<double> covariances = combine(as_row(outcome), centred);
   Matrix<double> rows(count, centred.cols);  // of the Gram matrix, for the active features
   std::vector<double> coefficients(centred.cols);
   const auto strongest =
@@ -105,7 +105,7 @@ std::vector<double> least_angle(compute::View centred, const std::vector<double>
   Indices active;
   while (active.size() < count && entering != absent && level > negligible) {
     const Matrix<double> column = compute::download(columns_of(centred, {&entering, 1})).cast<double>();
-    std::ranges::copy(combine(column.transposed(), centred, 1).flat(), rows.row(active.size()).begin());
+    std::ranges::copy(combine(column.transposed(), centred).flat(), rows.row(active.size()).begin());
     active.push_back(entering);
     Matrix<double> gram = rows.select(all_indices(active.size()), active);
     Matrix<double> signs(1, active.size());
@@ -127,7 +127,7 @@ std::vector<double> least_angle(compute::View centred, const std::vector<double>
 
 std::vector<double> mcfs_scores(compute::View centred, std::size_t clusters, std::size_t count,
                                 Monitor& monitor) {
-  const Matrix<double> vectors = spectral_vectors(nearest_rows(centred, neighbour_count, 1).rows, clusters);
+  const Matrix<double> vectors = spectral_vectors(nearest_rows(centred, neighbour_count).rows, clusters);
   std::vector<double> scores(centred.cols);
   for (std::size_t c = 0; c < clusters; ++c) {
     monitor.progress("regressing", static_cast<double>(c) / static_cast<double>(clusters));

@@ -8,7 +8,7 @@
 
 namespace oncoloom::learn {
 
-Nearest nearest_rows(compute::View points, std::size_t count, int threads) {
+Nearest nearest_rows(compute::View points, std::size_t count) {
   constexpr std::size_t block = 256;
   const std::size_t size = points.rows;
   count = std::min(count, size - 1);
@@ -18,7 +18,7 @@ Nearest nearest_rows(compute::View points, std::size_t count, int threads) {
     lengths.push_back(std::transform_reduce(row.data(), row.data() + row.size(), row.data(), 0.0F));
   }
   Nearest nearest{{size, count}, {size, count}};
-  parallel_for((size + block - 1) / block, threads, [&](std::size_t number) {
+  parallel_for((size + block - 1) / block, [&](std::size_t number) {
     const std::size_t first = number * block;
     const compute::Tensor product(std::min(block, size - first), size);
     compute::multiply(points.row_range(first, product.rows), compute::transposed(points), product);

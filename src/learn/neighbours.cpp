@@ -6,12 +6,12 @@
 namespace oncoloom::learn {
 
 Matrix<float> neighbour_votes(const BitMatrix& points, const BitMatrix& labels, const BitMatrix& queries,
-                              Metric metric, std::size_t k, int threads) {
+                              Metric metric, std::size_t k) {
   k = std::min(k, points.rows());
   Indices sizes(points.rows());
   for (std::size_t i = 0; i < sizes.size(); ++i) sizes[i] = compute::count_ones(points.row(i));
   Matrix<float> votes(queries.rows(), labels.cols());
-  parallel_for(queries.rows(), threads, [&](std::size_t query) {
+  parallel_for(queries.rows(), [&](std::size_t query) {
     Indices shared(points.rows());
     compute::count_shared(queries.row(query), points, 0, shared);
     const Index size = compute::count_ones(queries.row(query));

@@ -83,17 +83,17 @@ Matrix<double> leading_eigenvectors(const SymmetricOperator& apply, std::size_t 
   return vectors;
 }
 
-compute::Tensor principal_subspace(compute::View centred, std::size_t rank, Random random, int threads) {
+compute::Tensor principal_subspace(compute::View centred, std::size_t rank, Random random) {
   constexpr int iterations = 3;
   Matrix<float> start(centred.rows, rank);
   for (float& value : start.flat()) value = static_cast<float>(random.uniform(-1, 1));
-  compute::Tensor basis = product(centred, true, compute::Tensor(start), threads);
+  compute::Tensor basis = product(centred, true, compute::Tensor(start));
   for (int iteration = 1; iteration < iterations; ++iteration) {
     const bool is_tall = centred.rows > centred.cols;  // either side will do, and the shorter is cheaper
     if (is_tall) orthonormalise_columns(basis);
-    const compute::Tensor scores = product(centred, false, basis, threads);
+    const compute::Tensor scores = product(centred, false, basis);
     if (!is_tall) orthonormalise_columns(scores);
-    basis = product(centred, true, scores, threads);
+    basis = product(centred, true, scores);
   }
   orthonormalise_columns(basis);
   return basis;

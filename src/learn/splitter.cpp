@@ -18,11 +18,11 @@ struct Bins {
   Matrix<std::uint8_t> codes;  ///< Features x rows.
   Matrix<float> edges;         ///< Features x bins: the most that each bin holds.
 
-  Bins(const Matrix<float>& x, int threads) : codes(x.cols(), x.rows()), edges(x.cols(), bin_count) {
+  Bins(const Matrix<float>& x) : codes(x.cols(), x.rows()), edges(x.cols(), bin_count) {
     constexpr std::size_t strip = 16;  // a cache line of each row
     const Indices rows = all_indices(x.rows());
     const Indices cols = all_indices(x.cols());
-    parallel_for((x.cols() + strip - 1) / strip, threads, [&](std::size_t s) {
+    parallel_for((x.cols() + strip - 1) / strip, [&](std::size_t s) {
       const auto some = std::span(cols).subspan(s * strip, std::min(strip, x.cols() - s * strip));
       const Matrix<float> columns = x.select(rows, some).transposed();
       for (std::size_t j = 0; j < some.size(); ++j) encode(columns.row(j), some[j]);
@@ -234,9 +234,9 @@ Cut Splitter::search(const NodeCases& node, double share, Random& random) {
 }
 
 std::function<std::unique_ptr<Splitter>()> splitters_for(const Predictors& x, std::size_t outputs,
-                                                         std::size_t min_leaf, int threads) {
+                                                         std::size_t min_leaf) {
   if (x.dense() != nullptr) {
-    const auto bins = std::make_shared<const Bins>(*x.dense(), threads);
+    const auto bins = std::make_shared<const Bins>(*x.dense());
     return [=] { return std::make_unique<BinSplitter>(*bins, min_leaf); };
   }
   const auto ones = std::make_shared<Ones>();

@@ -61,6 +61,6 @@ class Splitter {
 /// Prepares `x` once, and returns a maker of splitters that share the result.
 [[nodiscard]] std::function<std::unique_ptr<Splitter>()> splitters_for(const Predictors& x,
                                                                        std::size_t outputs,
-                                                                       std::size_t min_leaf, int threads);
+                                                                       std::size_t min_leaf);
 
 }  // namespace oncoloom::learn

@@ -25,28 +25,24 @@ compute::Tableau empty_tableau(const Gram& gram, std::size_t capacity) {
 
 }  // namespace
 
-Subset::Subset(const Gram& gram, std::size_t capacity, std::span<const Index> features, int threads)
-    : gram_(&gram),
-      capacity_(capacity),
-      threads_(threads),
-      tableau_(empty_tableau(gram, capacity)),
-      error_(gram.trace()) {
+Subset::Subset(const Gram& gram, std::size_t capacity, std::span<const Index> features)
+    : gram_(&gram), capacity_(capacity), tableau_(empty_tableau(gram, capacity)), error_(gram.trace()) {
   Indices varying(features.begin(), features.end());
   std::erase_if(varying, [&](Index feature) { return gram.diagonal()[feature] <= 0; });
-  const Gram::Rows rows = gram.rows(varying, threads);
+  const Gram::Rows rows = gram.rows(varying);
   for (std::size_t i = 0; i < varying.size(); ++i) {
     error_ -= tableau_.pivot(varying[i], {rows.plain.row(i), rows.squared.row(i)}, subset_penalty, i).gain;
   }
 }
 
 void Subset::put(std::size_t position, Index feature) {
-  const Gram::Rows computed = gram_->is_dense() ? Gram::Rows() : gram_->rows({&feature, 1}, threads_);
+  const Gram::Rows computed = gram_->is_dense() ? Gram::Rows() : gram_->rows({&feature, 1});
   const Gram::Rows& rows = gram_->is_dense() ? gram_->dense() : computed;
   const Index row = gram_->is_dense() ? feature : 0;
   const auto [gain, drift] =
       tableau_.pivot(feature, {rows.plain.row(row), rows.squared.row(row)}, subset_penalty, position);
   error_ -= gain;
-  if (drift > max_drift && gram_->is_dense()) *this = Subset(*gram_, capacity_, features(), threads_);
+  if (drift > max_drift && gram_->is_dense()) *this = Subset(*gram_, capacity_, features());
 }
 
 std::span<const Subset::Swap> Subset::swaps(std::size_t position, double limit) {

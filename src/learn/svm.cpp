@@ -72,7 +72,7 @@ LinearSvm::LinearSvm(const Matrix<float>& values, std::span<const Index> classes
   std::vector<Indices> members(last_class_ + 1);
   for (Index i = 0; i < classes.size(); ++i) members[classes[i]].push_back(i);
   const Matrix<float> kernel = values.rows() <= max_kernel_samples && features_ >= min_kernel_features
-                                   ? compute::download(cross_product(compute::Tensor(values), true, 1))
+                                   ? compute::download(cross_product(compute::Tensor(values), true))
                                    : Matrix<float>();
   Nodes data;
   for (Index first = 0; first < members.size(); ++first) {

@@ -46,8 +46,8 @@ struct Links {
   std::vector<float> weights;
 };
 
-std::vector<Links> affinities(compute::View points, int threads) {
-  const Nearest nearest = nearest_rows(points, 3 * perplexity, threads);
+std::vector<Links> affinities(compute::View points) {
+  const Nearest nearest = nearest_rows(points, 3 * perplexity);
   const auto size = static_cast<double>(points.rows);
   const double entropy = std::log(std::clamp<double>((size - 1) / 3, 1, perplexity));
   std::vector<std::map<Index, double>> joint(points.rows);
@@ -72,10 +72,10 @@ std::vector<Links> affinities(compute::View points, int threads) {
 Matrix<float> start_of(const Matrix<float>& centred, compute::View data) {
   const compute::Tensor transposed(centred.transposed());
   const auto covariance = [&](const Matrix<double>& vector) {
-    return combine(combine(vector, transposed, 1), data, 1);
+    return combine(combine(vector, transposed), data);
   };
   const Matrix<double> scores =
-      combine(leading_eigenvectors(covariance, centred.cols(), {.tolerance = 1e-4}), transposed, 1);
+      combine(leading_eigenvectors(covariance, centred.cols(), {.tolerance = 1e-4}), transposed);
   const double sd = stats::standard_deviation(scores.row(0));
   Random random(1);
   Matrix<float> points(2, centred.rows());
@@ -88,12 +88,12 @@ Matrix<float> start_of(const Matrix<float>& centred, compute::View data) {
 
 }  // namespace
 
-Matrix<float> tsne(const Matrix<float>& centred, int threads, Monitor& monitor) {
+Matrix<float> tsne(const Matrix<float>& centred, Monitor& monitor) {
   constexpr std::size_t block = 128;
   const std::size_t size = centred.rows();
   if (size < 2) return {2, size};
   const compute::Tensor data(centred);
-  const std::vector<Links> links = affinities(data, threads);
+  const std::vector<Links> links = affinities(data);
   Matrix<float> points = start_of(centred, data);
   const float rate = std::max(static_cast<float>(size) / exaggeration / 4, 50.0F);
   std::vector<compute::Force> pulls(size);
@@ -102,7 +102,7 @@ Matrix<float> tsne(const Matrix<float>& centred, int threads, Monitor& monitor) 
   std::vector<float> gains(points.size(), 1);
   for (int step = 0; step < steps; ++step) {
     monitor.progress("embedding", static_cast<double>(step) / steps);
-    parallel_for((size + block - 1) / block, threads, [&](std::size_t number) {
+    parallel_for((size + block - 1) / block, [&](std::size_t number) {
       for (std::size_t i = number * block; i < std::min(size, (number + 1) * block); ++i) {
         pulls[i] = compute::attraction(points, i, links[i].others, links[i].weights);
         pushes[i] = compute::repulsion(points, i);

@@ -51,7 +51,7 @@ void divide_network(const GeneData& gene, const Study& study, run::Unit& unit, C
   const Matrix<Index> walks =
       candidates.contains(Approach::lcw_sg) ? random_walks(network, unit.random) : Matrix<Index>();
   // SkipGram no longer needs the network, so an idle thread can do the others meanwhile.
-  parallel_for(2, study.threads, [&](std::size_t task) {
+  parallel_for(2, [&](std::size_t task) {
     if (task == 0) {
       Stage stage(unit.monitor, 0, 0.7);
       divide(Approach::lcw_sg, [&] { return embed_walks(walks, gene.kept.size(), unit.random, stage); });

@@ -21,8 +21,8 @@ Embedding embed(const Network& network, Approach approach, Random random, Monito
 }
 
 /// Variants that share a point join first, at no height.
-std::vector<learn::Merge> tree_of_variants(const Embedding& embedding) {
-  std::vector<learn::Merge> tree;
+std::vector<Merge> tree_of_variants(const Embedding& embedding) {
+  std::vector<Merge> tree;
   Indices first_at(embedding.counts.size(), absent);
   for (Index v = 0; v < embedding.point_of.size(); ++v) {
     Index& first = first_at[embedding.point_of[v]];
@@ -32,7 +32,7 @@ std::vector<learn::Merge> tree_of_variants(const Embedding& embedding) {
       tree.push_back({first, v, 0});
     }
   }
-  for (const learn::Merge& merge : learn::ward_tree(embedding.points, embedding.counts)) {
+  for (const Merge& merge : learn::ward_tree(embedding.points, embedding.counts)) {
     tree.push_back({first_at[merge.first], first_at[merge.second], merge.height});
   }
   return tree;

@@ -60,7 +60,7 @@ double bytes_for_genes(const io::Genotypes& genotypes, const Study& study, const
   if (most > left) {
     monitor.warn(fmt::format("{} may need {:.2g} GB, which is more than --memory leaves, so it runs alone",
                              largest.name, most / gigabyte));
-  } else if (most * study.threads > left) {
+  } else if (most * thread_count() > left) {
     monitor.note(fmt::format("--memory lets {} genes as large as {} run at once", std::floor(left / most),
                              largest.name));
   }

@@ -199,7 +199,7 @@ Scores score(const Model& model, const Cohort& cohort, const Trait& trait, Match
   });
   starts.push_back(static_cast<Index>(model.modules.size()));
   std::atomic<double> done = 0;
-  parallel_for(starts.size() - 1, scheduler.threads(), [&](std::size_t g) {
+  parallel_for(starts.size() - 1, [&](std::size_t g) {
     scorer.score_gene(starts[g], starts[g + 1] - starts[g]);
     monitor.progress("scoring genes", (done += 1) / static_cast<double>(starts.size() - 1));
   });

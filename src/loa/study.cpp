@@ -8,7 +8,6 @@ namespace oncoloom::loa {
 
 Study::Study(const Cohort& cohort, const Options& given, run::Scheduler& scheduler)
     : options(given),
-      threads(scheduler.threads()),
       participants(enrol(cohort, options.trait, scheduler)),
       halves(split_in_halves(participants, options.split, scheduler.random("halves"), layout)),
       reader(cohort.genotypes, layout) {}

@@ -19,7 +19,6 @@ struct Study {
   [[nodiscard]] const Half& training() const { return halves[0]; }
 
   const Options& options;
-  int threads;
   Participants participants;
   Indices layout;
   std::array<Half, 2> halves;

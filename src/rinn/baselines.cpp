@@ -17,7 +17,7 @@ Matrix<double> fit_prevalence(const Cohort& cohort, const Indices& rows) {
   return logits;
 }
 
-Matrix<double> fit_baseline(const Cohort& cohort, const Indices& rows, int threads) {
+Matrix<double> fit_baseline(const Cohort& cohort, const Indices& rows) {
   const std::size_t width = cohort.covariates.cols();
   if (width == 0) return fit_prevalence(cohort, rows);
   learn::Design design(std::vector<double>(1 + width, 0.1));
@@ -27,7 +27,7 @@ Matrix<double> fit_baseline(const Cohort& cohort, const Indices& rows, int threa
     design.end_row();
   }
   Matrix<double> coefficients(cohort.genes(), 1 + width);
-  parallel_for(cohort.genes(), threads, [&](std::size_t gene) {
+  parallel_for(cohort.genes(), [&](std::size_t gene) {
     Indices outcome(cohort.size());
     for_each_one(cohort.deg_by_gene.row(gene), [&](Index i) { outcome[i] = 1; });
     std::ranges::copy(learn::fit_logistic(design, rows, outcome), coefficients.row(gene).begin());

@@ -9,7 +9,7 @@ namespace oncoloom::rinn {
 [[nodiscard]] Matrix<double> fit_prevalence(const Cohort& cohort, const Indices& rows);
 
 /// A lightly penalised logistic regression of each gene on the covariates; without any, the prevalence.
-[[nodiscard]] Matrix<double> fit_baseline(const Cohort& cohort, const Indices& rows, int threads);
+[[nodiscard]] Matrix<double> fit_baseline(const Cohort& cohort, const Indices& rows);
 
 [[nodiscard]] Matrix<float> linear_logits(const Cohort& cohort, const Indices& rows,
                                           const Matrix<double>& coefficients);

@@ -24,11 +24,11 @@ float logit_of(double probability) {
 
 Matrix<float> neighbour_logits(const Cohort& cohort, const Indices& seen, const Indices& test,
                                const Matrix<double>& prevalence, learn::Metric metric,
-                               const EvaluationOptions& options, int threads) {
+                               const EvaluationOptions& options) {
   const std::size_t k =
       std::min(seen.size(), metric == learn::Metric::jaccard ? options.jaccard_k : options.euclidean_k);
   Matrix<float> values = learn::neighbour_votes(cohort.sga.select_rows(seen), cohort.deg.select_rows(seen),
-                                                cohort.sga.select_rows(test), metric, k, threads);
+                                                cohort.sga.select_rows(test), metric, k);
   for (std::size_t gene = 0; gene < values.cols(); ++gene) {
     // The prevalence casts one more vote, so that no soft vote is certain.
     const double prior = learn::sigmoid(prevalence(gene, 0));
@@ -46,10 +46,7 @@ Matrix<float> neighbour_logits(const Cohort& cohort, const Indices& seen, const 
 class Scoreboard {
  public:
   Scoreboard(const Cohort& cohort, const EvaluationOptions& options, const run::Scheduler& scheduler)
-      : cohort_(cohort),
-        options_(options),
-        threads_(scheduler.threads()),
-        random_(scheduler.random("random")) {}
+      : cohort_(cohort), options_(options), random_(scheduler.random("random")) {}
 
   /// `baseline` is fit_baseline() of the rows that the network saw, if the cohort has any.
   void add_fold(const Archive& model, const Roles& roles, const Matrix<double>& baseline) {
@@ -57,7 +54,7 @@ class Scoreboard {
     const auto add = [&](const std::string& name, const Matrix<float>& logits) {
       if (next == entries_.size()) entries_.push_back({.name = name});
       Entry& entry = entries_[next++];
-      entry.genes.push_back(score_genes(cohort_, roles.test, logits, threads_, options_.trapezoid));
+      entry.genes.push_back(score_genes(cohort_, roles.test, logits, options_.trapezoid));
       entry.folds.push_back(average(name, entry.genes.back()));
     };
     const auto network = load_network(model);
@@ -69,10 +66,10 @@ class Scoreboard {
         add("covariates", linear_logits(cohort_, roles.test, baseline));
       }
       const Matrix<double> prevalence = fit_prevalence(cohort_, seen);
-      add("knn_jaccard", neighbour_logits(cohort_, seen, roles.test, prevalence, learn::Metric::jaccard,
-                                          options_, threads_));
-      add("knn_euclidean", neighbour_logits(cohort_, seen, roles.test, prevalence, learn::Metric::euclidean,
-                                            options_, threads_));
+      add("knn_jaccard",
+          neighbour_logits(cohort_, seen, roles.test, prevalence, learn::Metric::jaccard, options_));
+      add("knn_euclidean",
+          neighbour_logits(cohort_, seen, roles.test, prevalence, learn::Metric::euclidean, options_));
       add("prevalence", linear_logits(cohort_, roles.test, prevalence));
     }
     Matrix<float> guesses(roles.test.size(), cohort_.genes());
@@ -102,7 +99,6 @@ class Scoreboard {
 
   const Cohort& cohort_;
   const EvaluationOptions& options_;
-  int threads_;
   Random random_;
   std::vector<Entry> entries_;
 };
@@ -132,9 +128,8 @@ Evaluation score_saved(const Archive& model, const Cohort& cohort, const Roles& 
   scheduler.monitor().note(fmt::format("scoring the saved network on {} samples; {} others trained it",
                                        roles.test.size(), roles.training.size()));
   Scoreboard board(cohort, options, scheduler);
-  board.add_fold(
-      model, roles,
-      roles.training.empty() ? Matrix<double>() : fit_baseline(cohort, roles.training, scheduler.threads()));
+  board.add_fold(model, roles,
+                 roles.training.empty() ? Matrix<double>() : fit_baseline(cohort, roles.training));
   return {.scored = {pick(cohort.samples, roles.test)}, .contenders = board.contenders()};
 }
 
@@ -158,7 +153,7 @@ Evaluation cross_validate(const Archive& model, const Inputs& inputs, std::size_
     evaluation.folds.push_back(fold + 1);
     evaluation.scored.push_back(
         pick(cohort.samples, roles.emplace_back(fold_roles(cohort.size(), fold, key)).test));
-    baselines.push_back(fit_baseline(cohort, roles.back().training, scheduler.threads()));
+    baselines.push_back(fit_baseline(cohort, roles.back().training));
     if (setting.patience > 0) roles.back().set_validation_aside(scheduler.random("validation"));
     ids.push_back(fmt::format("fold {}", fold + 1));
   }

@@ -69,10 +69,10 @@ double Cut::threshold_for(const CausalGraph& graph, const Indices& alterations, 
   return std::max(cut.threshold.value_or(0), cut.edges ? graph.threshold_for(alterations, *cut.edges) : 0);
 }
 
-Graph read_graph(const Ensemble& ensemble, const GraphOptions& options, int threads, Monitor& monitor) {
+Graph read_graph(const Ensemble& ensemble, const GraphOptions& options, Monitor& monitor) {
   Graph found = graph_of(ensemble, ensemble.models, options);
   std::vector<Graph> of_models(ensemble.models.size());
-  parallel_for(of_models.size(), threads, [&](std::size_t m) {
+  parallel_for(of_models.size(), [&](std::size_t m) {
     of_models[m] = graph_of(ensemble, std::span(ensemble.models).subspan(m, 1), options);
   });
   found.calls = tally_calls(found.graph, of_models);

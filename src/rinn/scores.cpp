@@ -9,9 +9,9 @@
 namespace oncoloom::rinn {
 
 std::vector<Score> score_genes(const Cohort& cohort, const Indices& rows, const Matrix<float>& logits,
-                               int threads, bool trapezoid) {
+                               bool trapezoid) {
   std::vector<Score> scores(cohort.genes());
-  parallel_for(scores.size(), threads, [&](std::size_t gene) {
+  parallel_for(scores.size(), [&](std::size_t gene) {
     std::vector<stats::Scored> items(rows.size());
     double loss = 0;
     for (std::size_t i = 0; i < rows.size(); ++i) {

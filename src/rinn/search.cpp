@@ -44,7 +44,7 @@ std::vector<Archive> refit(const Cohort& cohort, const std::vector<Trial>& trial
   }
   if (ids.empty()) return {};
   const Roles everyone{.training = all_indices(cohort.size())};
-  const Matrix<double> baseline = fit_baseline(cohort, everyone.training, scheduler.threads());
+  const Matrix<double> baseline = fit_baseline(cohort, everyone.training);
   return scheduler.run("refitting", ids, [&](run::Unit& unit) {
     Archive model = fit(cohort, everyone, baseline, trials[unit.index].setting, unit.random, unit.monitor);
     store_carriers(cohort, everyone.training, model);

@@ -102,8 +102,7 @@ std::vector<SharedNode> test_pathway(const std::vector<Reach>& models, const Ind
 
 }  // namespace
 
-SharedNodes find_shared_nodes(const Ensemble& ensemble, const SharedNodeOptions& options, Random random,
-                              int threads) {
+SharedNodes find_shared_nodes(const Ensemble& ensemble, const SharedNodeOptions& options, Random random) {
   const Indices inputs = all_indices(ensemble.inputs.size());
   const Indices carriers = options.match_frequency ? ensemble.carriers() : Indices();
   Indices others;
@@ -126,7 +125,7 @@ SharedNodes find_shared_nodes(const Ensemble& ensemble, const SharedNodeOptions&
   }
   std::vector<std::vector<SharedNode>> by_pathway(pathways.names.size());
   result.carriers = result.control_carriers = std::vector<double>(by_pathway.size());
-  parallel_for(by_pathway.size(), threads, [&](std::size_t set) {
+  parallel_for(by_pathway.size(), [&](std::size_t set) {
     const Indices& genes = pathways.positions[set];
     const Controls like(genes, others, carriers);
     Random own = random.derive(pathways.names[set]);

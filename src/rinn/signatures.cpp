@@ -94,7 +94,7 @@ bool is_nonzero(float weight) { return weight != 0; }
 
 }  // namespace
 
-Signatures compare_signatures(const Ensemble& ensemble, std::size_t neighbours, Random random, int threads,
+Signatures compare_signatures(const Ensemble& ensemble, std::size_t neighbours, Random random,
                               Monitor& monitor) {
   Signatures found;
   Names silent;
@@ -115,7 +115,7 @@ Signatures compare_signatures(const Ensemble& ensemble, std::size_t neighbours, 
     models.push_back(directions(signatures_of(model, found.genes).values));
   }
   std::vector<std::vector<Neighbour>> nearest(found.genes.size());
-  parallel_for(nearest.size(), threads,
+  parallel_for(nearest.size(),
                [&](std::size_t i) { nearest[i] = nearest_to(static_cast<Index>(i), models, neighbours); });
   for (const auto& some : nearest) found.neighbours.insert(found.neighbours.end(), some.begin(), some.end());
 

@@ -12,7 +12,6 @@ namespace oncoloom::rinn {
 
 Result train(const Inputs& inputs, const Options& options, run::Scheduler& scheduler) {
   Monitor& monitor = scheduler.monitor();
-  const int threads = scheduler.threads();
   Cohort cohort(inputs, monitor);
   const auto [seen, test] =
       learn::hold_out(all_indices(cohort.size()), options.holdout, scheduler.random("test"));
@@ -21,7 +20,7 @@ Result train(const Inputs& inputs, const Options& options, run::Scheduler& sched
   cohort.scale_covariates(seen);
   monitor.note(fmt::format("{} samples train, {} say when to stop and {} are scored", roles.training.size(),
                            roles.validation.size(), test.size()));
-  const Matrix<double> baseline = fit_baseline(cohort, seen, threads);
+  const Matrix<double> baseline = fit_baseline(cohort, seen);
 
   Result result{.samples = cohort.samples, .roles = Names(cohort.size(), "train")};
   for (const Index i : roles.validation) result.roles[i] = "validation";
@@ -36,9 +35,7 @@ Result train(const Inputs& inputs, const Options& options, run::Scheduler& sched
   monitor.note(fmt::format("trained for {} epochs with --l1 {:.3g}", result.history.loss.size(),
                            result.model.number("l1")));
 
-  const auto score = [&](const Matrix<float>& logits) {
-    return score_genes(cohort, roles.test, logits, threads);
-  };
+  const auto score = [&](const Matrix<float>& logits) { return score_genes(cohort, roles.test, logits); };
   result.gene_scores = score(network->logits(cohort.data, test));
   result.scores.push_back(average(result.model.text("arch"), result.gene_scores));
   result.scores.front().sum_abs_w = network->sum_abs_w();

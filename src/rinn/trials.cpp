@@ -73,15 +73,12 @@ class Contest {
  public:
   Contest(const Cohort& cohort, const std::vector<Setting>& settings, std::size_t folds,
           const run::Scheduler& scheduler)
-      : cohort_(cohort),
-        settings_(settings),
-        random_(scheduler.random("trial")),
-        threads_(scheduler.threads()) {
+      : cohort_(cohort), settings_(settings), random_(scheduler.random("trial")) {
     for (std::size_t fold = 0; fold < folds; ++fold) {
       const Roles& roles = roles_.emplace_back(fold_roles(cohort.size(), fold, fold_key(scheduler)));
-      const auto& fitted = baselines_.emplace_back(fit_baseline(cohort, roles.training, threads_));
+      const auto& fitted = baselines_.emplace_back(fit_baseline(cohort, roles.training));
       baseline_scores.push_back(
-          average({}, score_genes(cohort, roles.test, linear_logits(cohort, roles.test, fitted), threads_)));
+          average({}, score_genes(cohort, roles.test, linear_logits(cohort, roles.test, fitted))));
     }
   }
 
@@ -164,7 +161,7 @@ class Contest {
         indices_where(jobs.size(), [&](Index i) { return !done.arrays.contains(name_of(jobs[i])); });
     const Indices order = largest(costs, jobs.size(), missing);
     JobMonitor::Tally tally;
-    parallel_for(order.size(), threads_, [&](std::size_t position) {
+    parallel_for(order.size(), [&](std::size_t position) {
       const Job& job = jobs[order[position]];
       JobMonitor own(monitor, tally, costs[order[position]] / total);
       Matrix<double> row = as_row(row_of(job, validate(job, own)));
@@ -183,7 +180,6 @@ class Contest {
   const Cohort& cohort_;
   const std::vector<Setting>& settings_;
   Random random_;
-  int threads_;
   std::vector<Roles> roles_;
   std::vector<Matrix<double>> baselines_;
 };

@@ -1,16 +1,15 @@
 #include "oncoloom/run/estimate.hpp"
 
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
 #include <ctime>
-#include <fstream>
 #include <numbers>
 #include <vector>
 
 #include "oncoloom/core/error.hpp"
+#include "oncoloom/core/resources.hpp"
 
 namespace oncoloom::run {
 namespace {
@@ -19,14 +18,10 @@ constexpr double seconds_for_one = 0.6;
 constexpr double seconds_for_all = 4;
 constexpr double megabyte = 1 << 20;
 
-/// Of the processor, so that neither other jobs nor a unit's own threads change the estimate.
+/// Of the processor, so that other jobs do not change the estimate.
 double cpu_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
 
-double resident_megabytes() {
-  double pages = 0;
-  std::ifstream("/proc/self/statm") >> pages >> pages;
-  return pages * static_cast<double>(sysconf(_SC_PAGESIZE)) / megabyte;
-}
+double resident_megabytes() { return resident_memory() / megabyte; }
 
 /// Watches one unit, and stops it once its pace is known.
 class Stopwatch : public Monitor {

@@ -6,7 +6,7 @@
 #include <mutex>
 
 #include "oncoloom/core/error.hpp"
-#include "oncoloom/core/parallel.hpp"
+#include "oncoloom/core/resources.hpp"
 #include "oncoloom/run/directory.hpp"
 #include "oncoloom/run/estimate.hpp"
 #include "oncoloom/run/units.hpp"
@@ -102,7 +102,7 @@ class UnitMonitor : public Stage {
 }  // namespace
 
 std::vector<Archive> Scheduler::run(std::string_view task, const Names& ids,
-                                    const std::function<Archive(Unit&)>& work) {
+                                    const std::function<Archive(Unit&)>& work, double unit_bytes) {
   const Clock::time_point start = Clock::now();
   const Shard shard = execution_.shard.value_or(Shard{});
   std::vector<Archive> results(ids.size());
@@ -127,6 +127,13 @@ std::vector<Archive> Scheduler::run(std::string_view task, const Names& ids,
     return work(unit);
   };
 
+  const std::size_t at_once = fit_in_memory(missing.empty() ? 0 : unit_bytes, task);
+  if (at_once < std::min<std::size_t>(missing.size(), execution_.threads)) {
+    monitor_.note(
+        fmt::format("{}: {} at a time, as each needs about {}", task, at_once, spell_bytes(unit_bytes)));
+  }
+  const Threads threads(execution_.dry_run ? 1 : execution_.threads);
+
   if (execution_.dry_run) {
     Estimate found = estimate(
         missing.size(), execution_.threads,
@@ -138,21 +145,24 @@ std::vector<Archive> Scheduler::run(std::string_view task, const Names& ids,
 
   board.expect(missing.size());
   try {
-    parallel_for(missing.size(), execution_.threads, [&](std::size_t position) {
-      const Index i = missing[position];
-      board.advance(0);
-      UnitMonitor monitor(monitor_, board, board.load_unfinished(ids[i]));
-      try {
-        results[i] = work_on(i, monitor);
-      } catch (const Interrupted&) {
-        if (Archive* state = monitor.saved_state(); state != nullptr && !state->arrays.empty()) {
-          board.save_unfinished(ids[i], std::move(*state));
-        }
-        throw;
-      }
-      board.add(ids[i], results[i]);
-      monitor.progress(task, 1);
-    });
+    parallel_for(
+        missing.size(),
+        [&](std::size_t position) {
+          const Index i = missing[position];
+          board.advance(0);
+          UnitMonitor monitor(monitor_, board, board.load_unfinished(ids[i]));
+          try {
+            results[i] = work_on(i, monitor);
+          } catch (const Interrupted&) {
+            if (Archive* state = monitor.saved_state(); state != nullptr && !state->arrays.empty()) {
+              board.save_unfinished(ids[i], std::move(*state));
+            }
+            throw;
+          }
+          board.add(ids[i], results[i]);
+          monitor.progress(task, 1);
+        },
+        at_once);
   } catch (...) {
     board.publish();
     throw;

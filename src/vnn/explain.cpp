@@ -144,7 +144,7 @@ std::vector<std::vector<GeneEffect>> rank_genes(const Model& model, const Data& 
   return ranked;
 }
 
-std::vector<std::vector<Rlipp>> rlipp(const Model& model, const Data& data, int threads, Monitor& monitor) {
+std::vector<std::vector<Rlipp>> rlipp(const Model& model, const Data& data, Monitor& monitor) {
   constexpr double least_denominator = 0.1;
   const Ontology& ontology = model.ontology();
   const Matrix<double> predicted = centred_predictions(model, data);
@@ -157,7 +157,7 @@ std::vector<std::vector<Rlipp>> rlipp(const Model& model, const Data& data, int 
 
   std::vector<std::vector<Rlipp>> all(predicted.rows(), std::vector<Rlipp>(ontology.terms.size()));
   std::atomic<std::size_t> done = 0;
-  parallel_for(ontology.genes.empty() ? 0 : ontology.terms.size(), threads, [&](std::size_t t) {
+  parallel_for(ontology.genes.empty() ? 0 : ontology.terms.size(), [&](std::size_t t) {
     const auto term = static_cast<Index>(t);
     const ComponentRidge own(features_of({term}, {}, states, carriers));
     const ComponentRidge below(

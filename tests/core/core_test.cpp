@@ -115,20 +115,22 @@ TEST(Random, IsSplitMix64AndItsStreamsDoNotCollide) {
 
 TEST(Parallel, DoesEachIndexOnceAndRethrowsTheFirstFailure) {
   std::atomic<std::size_t> sum = 0;
-  parallel_for(100, 3, [&](std::size_t i) { sum += i; });
+  const Threads threads(3);
+  parallel_for(100, [&](std::size_t i) { sum += i; });
   EXPECT_EQ(sum, 4950U);
   const auto failing = [](std::size_t i) {
     if (i >= 5) throw Error("unit " + std::to_string(i));
   };
-  EXPECT_THAT(error_of([&] { parallel_for(100, 3, failing); }), HasSubstr("unit 5 "));
+  EXPECT_THAT(error_of([&] { parallel_for(100, failing); }), HasSubstr("unit 5 "));
 }
 
 TEST(Parallel, LendsIdleThreadsToAnInnerCall) {
   std::latch both(2);  // which one thread alone would never pass
   std::atomic<std::size_t> passed = 0;
-  parallel_for(2, 2, [&](std::size_t outer) {
+  const Threads threads(2);
+  parallel_for(2, [&](std::size_t outer) {
     if (outer == 1) return;
-    parallel_for(2, 2, [&](std::size_t) {
+    parallel_for(2, [&](std::size_t) {
       both.arrive_and_wait();
       ++passed;
     });

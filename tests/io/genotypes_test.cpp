@@ -4,6 +4,7 @@
 #include <htslib/vcf.h>
 #endif
 
+#include "oncoloom/core/parallel.hpp"
 #include "oncoloom/core/random.hpp"
 #include "support/files.hpp"
 
@@ -115,7 +116,8 @@ TEST_F(Genotypes, FilesAreJoinedBySampleAndSortedByPlace) {
   const io::Source x = write("x", "variant\tb\tc\nchrX:1:A:C\t1\t2\n");
   const io::Source ten = write("ten", "variant\ta\tb\tc\n10:1:A:C\t0\t1\t2\n");
   const io::Source two = write("two", "variant\tc\tb\ta\n2:7:A:C\t0\t1\t2\n");
-  EXPECT_THAT(calls_of({{ten, x, two}, {.threads = 2}, monitor}),
+  const Threads threads(2);
+  EXPECT_THAT(calls_of({{ten, x, two}, {}, monitor}),
               ElementsAre("2:7:A:C 210", "10:1:A:C 012", "chrX:1:A:C ?12"));
   EXPECT_THAT(error_of([&] { io::Genotypes({ten, x, ten}, {}, monitor); }), HasSubstr("10:1:A:C is in both"));
 }

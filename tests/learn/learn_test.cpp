@@ -28,7 +28,7 @@ Matrix<double> eight_points() {
 TEST(Ward, HeightsAndTheBestCutEqualSciPys) {
   const Reals counts{2, 1, 1, 3, 1, 1, 2, 1};
   Reals heights;
-  for (const learn::Merge& merge : learn::ward_tree(eight_points(), counts)) heights.push_back(merge.height);
+  for (const Merge& merge : learn::ward_tree(eight_points(), counts)) heights.push_back(merge.height);
   expect_near(heights, {1.140175425, 1.3, 1.369306394, 1.5011107, 5.150242713, 12.959713217, 16.829166151},
               1e-8);
   EXPECT_THAT(learn::silhouette_clusters(eight_points(), counts, 8), ElementsAre(0, 0, 0, 1, 1, 2, 2, 1));
@@ -75,7 +75,7 @@ TEST(Spectral, TheSubspaceHoldsAllOfALowRankMatrix) {
   Matrix<float> data = random_matrix(40, 30, random);
   for (std::size_t i = 0; i < data.size(); ++i) data.flat()[i] = data(i / 30, i % 3);
   const Matrix<float> scores = compute::download(learn::product(
-      compute::Tensor(data), false, learn::principal_subspace(compute::Tensor(data), 4, random, 1), 1));
+      compute::Tensor(data), false, learn::principal_subspace(compute::Tensor(data), 4, random)));
   const auto energy = [](std::span<const float> x) {
     return std::inner_product(x.begin(), x.end(), x.begin(), 0.0);
   };

@@ -23,7 +23,7 @@ TEST(Neighbours, TiedPointsShareTheLastPlaces) {
   const BitMatrix points = bits({"1100", "1000", "1110", "1111"});
   const BitMatrix labels = bits({"1000", "0100", "0010", "0001"});
   const auto votes = [&](learn::Metric metric, std::size_t k) {
-    const Matrix<float> shares = learn::neighbour_votes(points, labels, bits({"1100"}), metric, k, 1);
+    const Matrix<float> shares = learn::neighbour_votes(points, labels, bits({"1100"}), metric, k);
     return std::vector(shares.flat().begin(), shares.flat().end());
   };
   EXPECT_THAT(votes(learn::Metric::euclidean, 2), ElementsAre(0.5, 0.25, 0.25, 0));

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "oncoloom/core/parallel.hpp"
 #include "oncoloom/learn/elastic_net.hpp"
 #include "oncoloom/learn/forest.hpp"
 #include "support/networks.hpp"
@@ -68,7 +69,7 @@ TEST_F(DensePredictors, LassoAndElasticNetEqualScikitLearns) {
   on_every_target([&] {
     Matrix<double> outcomes(2, y.size());  // the first is constant
     std::ranges::copy(y, outcomes.row(1).begin());
-    learn::ElasticNet lasso(x, outcomes, {.tolerance = 1e-16, .threads = 2});
+    learn::ElasticNet lasso(x, outcomes, {.tolerance = 1e-16});
     expect_start(lasso.fit(lasso.largest_penalty(), monitor).coefficients.row(1), Reals(6), 1e-12);
     EXPECT_GT(lasso.fit(0.99 * lasso.largest_penalty(), monitor).coefficients(1, 0), 0);
     const learn::LinearModel& sparse = lasso.fit(0.02, monitor);
@@ -105,10 +106,10 @@ TEST_F(DensePredictors, TreesEqualScikitLearns) {
 TEST_F(DensePredictors, ForestHasScikitLearnsImportancesOnAnyThreads) {
   const Forest forest = Forest::classification(x, classes, {.trees = 1000}, Random(1), monitor);
   expect_start(forest.importances(), {0.416251, 0.163611, 0.117003, 0.128265, 0.0938271, 0.0810424}, 0.01);
-  const Forest threaded =
-      Forest::classification(x, classes, {.trees = 1000, .threads = 3}, Random(1), monitor);
+  const Threads threads(3);
+  const Forest threaded = Forest::classification(x, classes, {.trees = 1000}, Random(1), monitor);
   EXPECT_EQ(threaded.importances(), forest.importances());
-  EXPECT_EQ(threaded.predict(x, 3), forest.predict(x));
+  EXPECT_EQ(threaded.predict(x), forest.predict(x));
 }
 
 TEST_F(PairedPredictors, TreeAndForestEqualScikitLearns) {

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "oncoloom/core/parallel.hpp"
 #include "oncoloom/learn/graph_scores.hpp"
 #include "oncoloom/learn/nearest.hpp"
 #include "oncoloom/learn/svm.hpp"
@@ -72,18 +73,20 @@ TEST(GraphScores, EqualTheirFormulas) {
 TEST(Tsne, KeepsNeighboursAsScikitLearnDoes) {
   Monitor silent;
   const Matrix<float> values = waves(150, 10);
-  const Matrix<Index> before = learn::nearest_rows(compute::Tensor(values), 10, 1).rows;
+  const Matrix<Index> before = learn::nearest_rows(compute::Tensor(values), 10).rows;
   on_every_target([&] {
-    const Matrix<float> points = learn::tsne(values, 1, silent);
-    const Matrix<Index> after = learn::nearest_rows(compute::Tensor(points.transposed()), 10, 1).rows;
+    const Matrix<float> points = learn::tsne(values, silent);
+    const Matrix<Index> after = learn::nearest_rows(compute::Tensor(points.transposed()), 10).rows;
     double kept = 0;
     for (std::size_t i = 0; i < before.size(); ++i) {
       kept += static_cast<double>(std::ranges::count(after.row(i / 10), before.flat()[i]));
     }
     EXPECT_NEAR(kept / 150, 7.57, 0.3);
   });
-  EXPECT_EQ(learn::tsne(values, 1, silent), learn::tsne(values, 2, silent));
-  const Matrix<float> coincident = learn::tsne(Matrix<float>(5, 1), 1, silent);
+  const Matrix<float> serial = learn::tsne(values, silent);
+  const Threads threads(2);
+  EXPECT_EQ(learn::tsne(values, silent), serial);
+  const Matrix<float> coincident = learn::tsne(Matrix<float>(5, 1), silent);
   EXPECT_THAT(coincident.column(0), testing::Each(testing::Truly([](float x) { return std::isfinite(x); })));
 }
 

@@ -2,6 +2,7 @@
 #include <bit>
 #include <cmath>
 
+#include "oncoloom/core/parallel.hpp"
 #include "oncoloom/learn/regression.hpp"
 #include "oncoloom/learn/tempering.hpp"
 #include "support/networks.hpp"
@@ -36,7 +37,7 @@ TEST(Subset, PricesEverySwapAsRefittingDoes) {
     const Matrix<float> data = random_matrix(rows, 27, random);
     const compute::Tensor tensor(data);
     on_every_target([&] {
-      const learn::Gram gram(tensor, 1);
+      const learn::Gram gram(tensor);
       learn::Subset subset(gram, 5, Indices{0, 1});
       subset.grow();
       for (std::size_t move = 0; move < 20; ++move) {
@@ -63,7 +64,7 @@ TEST(Subset, TemperingFindsTheBestOfAllSets) {
         least, error_by_regression(data, indices_where(14, [&](Index j) { return (set >> j & 1) != 0; })));
   }
   const compute::Tensor tensor(data);
-  const learn::Gram gram(tensor, 1);
+  const learn::Gram gram(tensor);
   Monitor silent;
   EXPECT_NEAR(learn::temper(gram, {gram, 4, Indices{0, 1, 2, 3}}, 20, random, silent).error(), least,
               1e-5 * least);
@@ -76,8 +77,10 @@ TEST(Subset, WorksWithoutTheWholeGramMatrix) {
     Random random(rows);
     const Matrix<float> data = random_matrix(rows, features, random);
     const compute::Tensor tensor(data);
-    const learn::Gram gram(tensor, 2);
-    EXPECT_EQ(gram.squared_diagonal(), learn::Gram(tensor, 1).squared_diagonal());
+    const learn::Gram serial(tensor);
+    const Threads threads(2);
+    const learn::Gram gram(tensor);
+    EXPECT_EQ(gram.squared_diagonal(), serial.squared_diagonal());
     const Indices pool{7, 900, 2050};
     const learn::Gram within(gram, pool);
     for (std::size_t i = 0; i < pool.size(); ++i) {

@@ -50,7 +50,7 @@ TEST_F(RinnGraph, TheBudgetCountsOnlyEdgesThatAlterationsReach) {
 
 TEST_F(RinnGraph, CallsCountTheModelsThatMakeThem) {
   const rinn::Ensemble ensemble({small_model(), small_model(0), small_model()}, {}, monitor);
-  const rinn::Graph found = rinn::read_graph(ensemble, {.reading = rinn::Reading::weights}, 1, monitor);
+  const rinn::Graph found = rinn::read_graph(ensemble, {.reading = rinn::Reading::weights}, monitor);
   ASSERT_EQ(found.calls.size(), 2U);
   EXPECT_EQ(found.calls[0].models, 3U);
   EXPECT_EQ(found.calls[1].models, 2U);
@@ -103,7 +103,7 @@ TEST_F(RinnGraph, CosinesAreAveragedOverModels) {
   Recorder log;
   const rinn::Ensemble ensemble({small_model(), small_model(0)},
                                 {{"P", {"a", "b", "c"}}, {"Q", {"d", "e", "f"}}}, log);
-  const rinn::Signatures found = rinn::compare_signatures(ensemble, 1, Random(1), 1, log);
+  const rinn::Signatures found = rinn::compare_signatures(ensemble, 1, Random(1), log);
   EXPECT_THAT(log.all_dropped, ElementsAre("f"));
   ASSERT_EQ(found.neighbours.size(), 5U);
   EXPECT_EQ(found.neighbours[0].other, 1U);
@@ -119,15 +119,15 @@ TEST_F(RinnGraph, CosinesAreAveragedOverModels) {
 TEST_F(RinnGraph, SharedNodesAreCountedBesideControls) {
   const std::vector<Archive> models{small_model(), small_model(0), small_model()};
   const auto found =
-      rinn::find_shared_nodes({models, {{"P", {"a", "b"}}}, monitor}, {.controls = 6000}, Random(1), 1);
+      rinn::find_shared_nodes({models, {{"P", {"a", "b"}}}, monitor}, {.controls = 6000}, Random(1));
   ASSERT_EQ(found.labels.size(), 1U);
   EXPECT_EQ(found.labels[0].models, 2U);
   // Of the six pairs among c to f, only d and e meet, in all three models.
   EXPECT_NEAR(found.labels[0].p, 1.0 / 6, 0.02);
   EXPECT_NEAR(found.labels[0].control_mean, 0.5, 0.06);
   EXPECT_THAT(error_of([&] {
-                std::ignore = rinn::find_shared_nodes({models, {{"P", {"a", "b", "c", "d"}}}, monitor}, {},
-                                                      Random(1), 1);
+                std::ignore =
+                    rinn::find_shared_nodes({models, {{"P", {"a", "b", "c", "d"}}}, monitor}, {}, Random(1));
               }),
               HasSubstr("only 2 alterations lie in no pathway"));
 }

@@ -32,8 +32,8 @@ void add_activity(cli::Tool& tool) {
       hints.features.insert(hints.features.end(), set.genes.begin(), set.genes.end());
     }
     const auto expression = context.read_table<double>("--expression", std::move(hints));
-    const Activity result =
-        activity(expression, sets, options, context.scheduler().threads(), context.monitor());
+    context.begin();
+    const Activity result = activity(expression, sets, options, context.monitor());
 
     for (const auto& set : cli::first(result.coverage, 10)) {
       context.monitor().note(fmt::format("{}: {} genes, {} in the matrix, {} usable, {} in the core", set.set,

@@ -85,8 +85,8 @@ Cohort Inputs::open(std::vector<io::Span> spans, bool file_order) {
           beside[i]);
     }
   }
-  io::GenotypeOptions options{
-      std::move(spans), {command_.samples_in}, file_order, context_.scheduler().threads()};
+  context_.begin();
+  io::GenotypeOptions options{std::move(spans), {command_.samples_in}, file_order};
   if (phenotypes_) options.hints.samples = phenotypes_->samples;
   genotypes_.emplace(sources, options, context_.monitor());
   Cohort cohort{*genotypes_, phenotypes_.get()};

@@ -26,7 +26,7 @@ void write_tree(const Inspection& gene, io::TsvWriter& out) {
     return i;
   };
   out.row("first", "second", "height", "size");
-  for (const learn::Merge& merge : gene.tree) {
+  for (const Merge& merge : gene.tree) {
     const auto [low, high] = std::minmax({root(merge.first), root(merge.second)});
     parent[low] = parent[high] = static_cast<Index>(sizes.size());
     sizes.push_back(sizes[low] + sizes[high]);
@@ -102,12 +102,8 @@ void report_on(const Inspection& gene, const Names& ids, Approach approach, cli:
       [&] { return draw_matrix(gene, ids); });
   context.figure("embedding", "The variants in the first two dimensions of the embedding.",
                  [&] { return draw_embedding(gene); });
-  context.figure("dendrogram", "Ward's tree of the variants, coloured by module.", [&] {
-    return svg(
-        report::Dendrogram{"Height", ids, gene.modules, cli::each(gene.tree, [](const learn::Merge& merge) {
-                             return report::Heatmap::Merge{merge.first, merge.second, merge.height};
-                           })});
-  });
+  context.figure("dendrogram", "Ward's tree of the variants, coloured by module.",
+                 [&] { return svg(report::Dendrogram{"Height", ids, gene.modules, gene.tree}); });
 }
 
 void write_embedding(const Inspection& gene, const io::Variants& variants, io::TsvWriter& out) {

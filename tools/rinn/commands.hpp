@@ -54,10 +54,4 @@ void add_cut(cli::Command& command, Cut& cut);
   return names.empty() ? "NA" : cli::joined(names, ",");
 }
 
-/// A result that no column holds, for the log as well as the report.
-inline void announce(cli::Context& context, const std::string& sentence) {
-  context.monitor().note(sentence);
-  context.finding(sentence);
-}
-
 }  // namespace oncoloom::rinn

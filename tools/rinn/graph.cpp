@@ -88,8 +88,8 @@ void keep_nodes_and_calls(const Graph& found, const Names& true_nodes, const Ens
 }
 
 void keep_recovery(const Recovery& recovery, cli::Context& context) {
-  announce(context, fmt::format("Against the true graph: precision {:.3f}, recall {:.3f}, F1 {:.3f}.",
-                                recovery.all.precision(), recovery.all.recall(), recovery.all.f1()));
+  context.announce(fmt::format("Against the true graph: precision {:.3f}, recall {:.3f}, F1 {:.3f}.",
+                               recovery.all.precision(), recovery.all.recall(), recovery.all.f1()));
   context.keep("recovery.tsv", [&](io::TsvWriter& out) {
     out.row("kind", "found", "planted", "correct", "precision", "recall", "f1");
     for (const auto& [kind, count] : {std::pair{"all", recovery.all},
@@ -138,7 +138,8 @@ void add_graph(cli::Tool& tool) {
 
   command.run = [&](cli::Context& context) {
     const Ensemble ensemble = args.ensemble.read(context);
-    const Graph found = read_graph(ensemble, args.options, context.scheduler().threads(), context.monitor());
+    context.begin();
+    const Graph found = read_graph(ensemble, args.options, context.monitor());
     if (found.graph.edges.empty()) context.monitor().warn("no alteration has an edge");
     Recovery recovery;
     if (context.has("--truth")) {

@@ -52,8 +52,7 @@ void add_shared_nodes(cli::Tool& tool) {
   command.run = [&](cli::Context& context) {
     const Ensemble ensemble = args.ensemble.read(context);
     const run::Scheduler& scheduler = context.scheduler();
-    const SharedNodes found =
-        find_shared_nodes(ensemble, args.options, scheduler.random("controls"), scheduler.threads());
+    const SharedNodes found = find_shared_nodes(ensemble, args.options, scheduler.random("controls"));
     report_on(found, ensemble, context);
     context.write_main([&](io::TsvWriter& out) {
       out.row("pathway", "label", "genes", "models", "control_mean", "control_sd", "p", "q", "carriers",

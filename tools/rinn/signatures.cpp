@@ -62,9 +62,7 @@ std::string draw_signatures(const Archive& model, const Indices& genes, std::siz
       table.samples,
       {},
       table.values.select(all_indices(table.samples.size()), strongest(table.values.transposed(), 100))};
-  for (const learn::Merge& merge : learn::average_tree(cosine_distances(table.values))) {
-    heatmap.tree.push_back({merge.first, merge.second, merge.height});
-  }
+  heatmap.tree = learn::average_tree(cosine_distances(table.values));
   return svg(heatmap);
 }
 
@@ -78,13 +76,13 @@ void add_signatures(cli::Tool& tool) {
   command.run = [&](cli::Context& context) {
     const Ensemble ensemble = args.ensemble.read(context);
     const run::Scheduler& scheduler = context.scheduler();
-    const Signatures found = compare_signatures(ensemble, args.neighbours, scheduler.random("signatures"),
-                                                scheduler.threads(), context.monitor());
+    const Signatures found =
+        compare_signatures(ensemble, args.neighbours, scheduler.random("signatures"), context.monitor());
     const bool has_pathways = !std::isnan(found.p);
     if (has_pathways) {
-      announce(context,
-               fmt::format("{} of {} neighbours share a pathway, where chance gives {:.1f} (p = {:.2g}).",
-                           found.hits, found.neighbours.size(), found.expected_hits, found.p));
+      context.announce(
+          fmt::format("{} of {} neighbours share a pathway, where chance gives {:.1f} (p = {:.2g}).",
+                      found.hits, found.neighbours.size(), found.expected_hits, found.p));
     }
     keep_communities(ensemble, found, context);
     context.keep_table("signatures.tsv", signatures_of(ensemble.models.front(), found.genes), "gene");

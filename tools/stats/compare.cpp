@@ -18,7 +18,8 @@ void run_compare(const Args& args, cli::Context& context) {
   }
   const Index column = args.column.empty() ? 0 : groups.column(args.column);
   const Table<double> table = args.matrix.read(context, groups.samples);
-  const Comparisons result = compare(table, groups, column, context.scheduler().threads(), context.monitor());
+  context.begin();
+  const Comparisons result = compare(table, groups, column, context.monitor());
 
   const auto group_name = [&](const std::string& level) { return groups.features[column] + " = " + level; };
   const Comparison& top = result.rows.front();

@@ -53,8 +53,8 @@ void add_cooccur(cli::Tool& tool) {
 
   command.run = [&](cli::Context& context) {
     const Table<double> table = args.matrix.read(context);
-    const std::vector<Cooccurrence> rows =
-        cooccur(table, args.top, context.scheduler().threads(), context.monitor());
+    context.begin();
+    const std::vector<Cooccurrence> rows = cooccur(table, args.top, context.monitor());
     const Names& genes = table.features;
 
     context.finding(

@@ -26,8 +26,8 @@ void run_correlate(const Args& args, cli::Context& context) {
       args.matrix.read(context, between ? io::possible_samples(context.input("--with")) : Names(), &unlisted);
   const Table<double> other =
       between ? context.read_table<double>("--with", {.samples = table.samples}) : Table<double>();
-  std::vector<Edge> edges = correlate(table, between ? &other : nullptr, args.method,
-                                      context.scheduler().threads(), context.monitor());
+  context.begin();
+  std::vector<Edge> edges = correlate(table, between ? &other : nullptr, args.method, context.monitor());
   const Names& firsts = table.features;
   const Names& seconds = between ? other.features : table.features;
 
@@ -37,8 +37,7 @@ void run_correlate(const Args& args, cli::Context& context) {
         [&](Monitor& monitor) {
           const Table<double> some = unlisted_features(unlisted, {}, max_unlisted_pairs / seconds.size());
           if (some.features.empty()) return GroupTests();
-          return tests_of(correlate(some, &other, args.method, context.scheduler().threads(), monitor),
-                          some.features, seconds);
+          return tests_of(correlate(some, &other, args.method, monitor), some.features, seconds);
         });
   }
   context.finding(fmt::format("The strongest pair is {} and {} (r = {:.2f}, p = {:.2g}).",

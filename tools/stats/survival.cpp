@@ -104,15 +104,14 @@ void run_survival(const Args& args, cli::Context& context) {
     table = score_sets(table, io::read_gene_sets(context.input("--gene-sets"), context.monitor()),
                        context.monitor());
   }
-  const Survival result = survival(table, clinical, covariates.get(), args.options,
-                                   context.scheduler().threads(), context.monitor());
+  context.begin();
+  const Survival result = survival(table, clinical, covariates.get(), args.options, context.monitor());
 
   if (context.has("--feature-list") && !context.has("--gene-sets")) {
     keep_rates(
         context, "survival.tsv", [&] { return tests_of(result); },
         [&](Monitor& monitor) {
-          return tests_of(survival(unlisted, clinical, covariates.get(), args.options,
-                                   context.scheduler().threads(), monitor));
+          return tests_of(survival(unlisted, clinical, covariates.get(), args.options, monitor));
         });
   }
   report_on(result, args, context);

@@ -108,7 +108,7 @@ class ByDrug {
   }
 
   void write_rlipp(io::TsvWriter& out) {
-    if (rlipp_.empty()) rlipp_ = rlipp(model_, data_, context_.scheduler().threads(), context_.monitor());
+    if (rlipp_.empty()) rlipp_ = rlipp(model_, data_, context_.monitor());
     out.row("drug", "name", "rank", "term", "term_name", "rlipp", "rho_term", "rho_children");
     for (std::size_t d = 0; d < drugs_.size(); ++d) {
       std::size_t rank = 0;
@@ -219,6 +219,7 @@ void explain(const Args& args, cli::Context& context) {
   const auto main = tables.find(args.table.empty() ? automatic : args.table);
   if (main == tables.end()) throw UsageError("this table of this model needs the cell lines' --genotypes");
 
+  context.begin();
   state_evidence(model, context);
   context.finding(fmt::format("The model has {} terms and {} genes.", model.ontology().terms.size(),
                               genes_of(model.ontology().genes).size()));

@@ -64,8 +64,7 @@ void build_ontology(const Args& args, cli::Context& context) {
   const std::string summary =
       fmt::format("The hierarchy has {} terms with {} links between them, and {} genes with {} annotations.",
                   ontology.terms.size(), links.children.size(), ontology.genes.size(), links.genes.size());
-  context.monitor().note(summary);
-  context.finding(summary);
+  context.announce(summary);
 
   const std::vector<GeneSet> sets = term_sets(ontology, false);
   context.keep("terms.tsv", [&](io::TsvWriter& out) {

@@ -20,8 +20,7 @@ void say_what_is_new(const Model& model, const Data& data, cli::Context& context
                     ? " New cell lines are predicted from their markers."
                     : " Its genes carry no evidence, so new cell lines get each drug's mean.";
   }
-  context.monitor().note(sentence);
-  context.finding(sentence);
+  context.announce(sentence);
   if (renamed > 0) {
     context.monitor().warn(fmt::format(
         "{} screened cell lines count as new, as their genotypes differ from training's", renamed));

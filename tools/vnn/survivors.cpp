@@ -70,8 +70,7 @@ std::string_view question_of(Split split) {
 
 void state_evidence(const Model& model, cli::Context& context) {
   const std::string sentence = verdict(model);
-  context.monitor().note(sentence);
-  context.finding(sentence);
+  context.announce(sentence);
 }
 
 const std::string& called(const TermNames& names, const std::string& id) {

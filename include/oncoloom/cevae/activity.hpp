@@ -43,6 +43,6 @@ struct Activity {
 /// Scores each sample by the slope, through the origin, of its core genes on their cohort means.
 /// A set's core is its better-connected half. Sets with fewer than two usable genes are dropped.
 [[nodiscard]] Activity activity(const Table<double>& expression, const std::vector<GeneSet>& sets,
-                                const ActivityOptions& options, int threads, Monitor& monitor);
+                                const ActivityOptions& options, Monitor& monitor);
 
 }  // namespace oncoloom::cevae

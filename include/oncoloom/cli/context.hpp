@@ -56,7 +56,9 @@ class Context {
   /// The model that --model names: a file, or the run directory that holds it.
   [[nodiscard]] Archive read_model(const std::string& role = "--model") const;
 
-  /// Opens the run directory, if there is one.
+  /// Comes between reading and working: it opens the run directory, so that a wrong one fails at once.
+  void begin() { static_cast<void>(scheduler()); }
+  /// Likewise begins.
   [[nodiscard]] run::Scheduler& scheduler();
 
   /// Whether there is a --dir.
@@ -72,6 +74,8 @@ class Context {
 
   /// These build the report, and likewise do nothing without --dir. A finding is a sentence at its top.
   void finding(std::string sentence);
+  /// A finding that no column holds, so that it is logged too.
+  void announce(std::string sentence);
   /// Shows the start of a table kept under `name`, in place of the main table unless that is shown too.
   void show(const std::string& name, std::string title);
   /// Keeps figures/`name`.svg from what `draw` returns.

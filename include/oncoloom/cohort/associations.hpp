@@ -42,7 +42,7 @@ struct Cooccurrence {
 };
 
 /// All pairs of the `top` most altered features of a 0/1 table, over the samples known for both.
-[[nodiscard]] std::vector<Cooccurrence> cooccur(const Table<double>& table, std::size_t top, int threads,
+[[nodiscard]] std::vector<Cooccurrence> cooccur(const Table<double>& table, std::size_t top,
                                                 Monitor& monitor);
 
 struct Comparison {
@@ -64,7 +64,7 @@ struct Comparisons {
 };
 
 /// Mann-Whitney tests of each group against the rest; of two groups, only the later name's.
-[[nodiscard]] Comparisons compare(const Table<double>& table, const Sheet& groups, Index column, int threads,
+[[nodiscard]] Comparisons compare(const Table<double>& table, const Sheet& groups, Index column,
                                   Monitor& monitor);
 
 enum class Correlation : unsigned char { spearman, pearson };
@@ -80,6 +80,6 @@ struct Edge {
 
 /// All pairs within `table`, or between it and `other`, over the samples known for both.
 [[nodiscard]] std::vector<Edge> correlate(const Table<double>& table, const Table<double>* other,
-                                          Correlation method, int threads, Monitor& monitor);
+                                          Correlation method, Monitor& monitor);
 
 }  // namespace oncoloom::cohort

@@ -63,7 +63,7 @@ struct Survival {
 
 /// Tests each feature against survival. `covariates` may be null.
 [[nodiscard]] Survival survival(const Table<double>& table, const Sheet& clinical, const Sheet* covariates,
-                                const SurvivalOptions& options, int threads, Monitor& monitor);
+                                const SurvivalOptions& options, Monitor& monitor);
 
 /// Samples x sets: whether any gene is 1, in a 0/1 table; otherwise the mean of the genes' z-scores.
 [[nodiscard]] Table<double> score_sets(const Table<double>& table, const std::vector<GeneSet>& sets,

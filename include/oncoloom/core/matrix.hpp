@@ -6,7 +6,6 @@
 #include <cstdlib>
 #include <limits>
 #include <memory>
-#include <new>
 #include <span>
 #include <type_traits>
 #include <utility>
@@ -47,6 +46,9 @@ template <class Predicate>
   return indices;
 }
 
+/// Zeros from calloc(). Throws an Error with the size if the job has not that much memory left.
+[[nodiscard]] void* allocate_matrix(std::size_t rows, std::size_t cols, std::size_t item_bytes);
+
 /// Dense and row-major. It starts as zeros, and its pages cost no memory until they are written.
 template <class T>
 class Matrix {
@@ -55,9 +57,7 @@ class Matrix {
  public:
   Matrix() = default;
   Matrix(std::size_t rows, std::size_t cols)
-      : rows_(rows), cols_(cols), data_(static_cast<T*>(std::calloc(rows * cols + 1, sizeof(T)))) {
-    if (!data_) throw std::bad_alloc();
-  }
+      : rows_(rows), cols_(cols), data_(static_cast<T*>(allocate_matrix(rows, cols, sizeof(T)))) {}
   Matrix(std::size_t rows, std::size_t cols, std::span<const T> values) : Matrix(rows, cols) {
     std::ranges::copy(values.first(size()), data());
   }
@@ -96,7 +96,9 @@ class Matrix {
     return part;
   }
   [[nodiscard]] Matrix select_rows(std::span<const Index> rows) const {
-    return select(rows, all_indices(cols_));
+    Matrix part(rows.size(), cols_);
+    for (std::size_t i = 0; i < rows.size(); ++i) std::ranges::copy(row(rows[i]), part.row(i).data());
+    return part;
   }
 
   [[nodiscard]] Matrix transposed() const {

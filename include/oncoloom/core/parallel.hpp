@@ -1,16 +1,34 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 
 namespace oncoloom {
 
-/// The CPUs this process may use: the least of its affinity mask, its cgroup's quota and Slurm's grant.
-[[nodiscard]] int available_threads();
+/// While it lives, the loops that its thread starts run on `count` threads. Without one, they run on one.
+class Threads {
+ public:
+  explicit Threads(int count);
+  Threads(const Threads&) = delete;
+  Threads& operator=(const Threads&) = delete;
+  ~Threads();
 
-/// Calls work(0) to work(count - 1), handing indices to threads as they come free.
+ private:
+  int earlier_;
+};
+
+/// How many threads a loop started here could use. No result may depend on it.
+[[nodiscard]] int thread_count();
+
+/// Calls work(0) to work(count - 1), `at_once` at most, handing indices to threads as they come free.
 /// After a failure no more are started, and the exception of the lowest index is rethrown.
 /// Called from within `work`, it starts no threads, but is joined by those that the outer call has left idle.
-void parallel_for(std::size_t count, int threads, const std::function<void(std::size_t)>& work);
+void parallel_for(std::size_t count, const std::function<void(std::size_t)>& work,
+                  std::size_t at_once = SIZE_MAX);
+
+/// The same over 0 to `total`, in blocks of `size` and a shorter last one: work(first, count).
+void parallel_blocks(std::size_t total, std::size_t size,
+                     const std::function<void(std::size_t, std::size_t)>& work);
 
 }  // namespace oncoloom

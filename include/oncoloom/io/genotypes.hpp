@@ -31,7 +31,6 @@ struct GenotypeOptions {
   std::vector<Span> spans;
   Hints hints;              ///< For a matrix.
   bool file_order = false;  ///< See Variants::sort().
-  int threads = 1;
 };
 
 /// A cohort's genotypes, in one file or several, left on disk and read a variant at a time.

@@ -3,19 +3,12 @@
 #include <span>
 #include <vector>
 
-#include "oncoloom/core/matrix.hpp"
+#include "oncoloom/core/merge.hpp"
 #include "oncoloom/core/random.hpp"
 
 /// Clustering. Points are the columns of a dimensions x points matrix, and point i stands for counts[i]
 /// coincident ones.
 namespace oncoloom::learn {
-
-/// Joins the clusters that hold two points.
-struct Merge {
-  Index first = 0;
-  Index second = 0;
-  double height = 0;  ///< As SciPy's linkage() gives it.
-};
 
 /// Ward's tree, lowest merge first, by the nearest-neighbour chain in linear memory.
 [[nodiscard]] std::vector<Merge> ward_tree(const Matrix<double>& points, std::span<const double> counts);

@@ -23,7 +23,6 @@ struct ElasticNetOptions {
   /// The descent ends once no step explains more than this share of an outcome's variance, as in glmnet.
   double tolerance = 1e-7;
   /// The fit is the same for any number.
-  int threads = 1;
 };
 
 /// For each outcome apart, minimises scikit-learn's objective, with a free intercept and unscaled features:

@@ -19,7 +19,6 @@ struct ForestOptions {
   std::size_t min_leaf = 1;
   bool bootstrap = true;
   /// The forest is the same for any number.
-  int threads = 1;
 };
 
 /// A random forest of fully grown trees, split by squared error or Gini impurity.
@@ -33,7 +32,7 @@ class Forest {
                                              const ForestOptions& options, Random random, Monitor& monitor);
 
   /// Rows x 1 for regression; rows x classes, the probabilities, for classification.
-  [[nodiscard]] Matrix<double> predict(const Predictors& x, int threads = 1) const;
+  [[nodiscard]] Matrix<double> predict(const Predictors& x) const;
   /// Each feature's mean decrease in impurity, scaled to sum to one, as scikit-learn gives it.
   [[nodiscard]] const std::vector<double>& importances() const { return importances_; }
   /// The splits and leaves of all trees.

@@ -7,14 +7,14 @@
 
 namespace oncoloom::learn {
 
-/// a b, in tiles that do not depend on `threads`.
-[[nodiscard]] compute::Tensor product(compute::View a, bool transpose_a, compute::View b, int threads);
+/// a b, in tiles that do not depend on the threads.
+[[nodiscard]] compute::Tensor product(compute::View a, bool transpose_a, compute::View b);
 
 /// weights rows, summed in double precision.
-[[nodiscard]] Matrix<double> combine(const Matrix<double>& weights, compute::View rows, int threads);
+[[nodiscard]] Matrix<double> combine(const Matrix<double>& weights, compute::View rows);
 
 /// x' x, or x x' if `of_rows`: exactly symmetric.
-[[nodiscard]] compute::Tensor cross_product(compute::View x, bool of_rows, int threads);
+[[nodiscard]] compute::Tensor cross_product(compute::View x, bool of_rows);
 
 /// The given columns of `x`.
 [[nodiscard]] compute::Tensor columns_of(compute::View x, std::span<const Index> columns);
@@ -32,7 +32,7 @@ class Gram {
   };
 
   /// `centred` is samples x features, and must outlive this.
-  Gram(compute::View centred, int threads);
+  Gram(compute::View centred);
   /// Only `pool` may be chosen, by position in it, but all the features are still to be rebuilt.
   Gram(const Gram& whole, std::span<const Index> pool);
 
@@ -44,12 +44,12 @@ class Gram {
   [[nodiscard]] const std::vector<double>& squared_diagonal() const { return squared_diagonal_; }
   [[nodiscard]] const Rows& dense() const { return dense_; }
   /// Unless dense, this reads all the data, so it pays to ask for many at once.
-  [[nodiscard]] Rows rows(std::span<const Index> features, int threads = 1) const;
+  [[nodiscard]] Rows rows(std::span<const Index> features) const;
 
  private:
   [[nodiscard]] bool is_wide() const { return centred_.cols > 2 * centred_.rows; }
   /// The rows of `features`, over some `columns` of the data.
-  [[nodiscard]] Rows wide_rows(std::span<const Index> features, compute::View columns, int threads) const;
+  [[nodiscard]] Rows wide_rows(std::span<const Index> features, compute::View columns) const;
   void keep_dense(Rows rows);
 
   compute::View centred_;

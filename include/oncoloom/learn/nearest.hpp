@@ -12,6 +12,6 @@ struct Nearest {
 
 /// Each row's `count` nearest other rows by Euclidean distance, or all the others if there are fewer.
 /// Distances come from dot products, so the columns should be centred.
-[[nodiscard]] Nearest nearest_rows(compute::View points, std::size_t count, int threads);
+[[nodiscard]] Nearest nearest_rows(compute::View points, std::size_t count);
 
 }  // namespace oncoloom::learn

@@ -24,8 +24,7 @@ struct LanczosOptions {
 
 /// An orthonormal basis (features x rank) of nearly the leading principal components of `centred`,
 /// by randomised subspace iteration. `rank` must not exceed either of its sizes.
-[[nodiscard]] compute::Tensor principal_subspace(compute::View centred, std::size_t rank, Random random,
-                                                 int threads);
+[[nodiscard]] compute::Tensor principal_subspace(compute::View centred, std::size_t rank, Random random);
 
 /// Solves equations in a symmetric positive definite matrix, by its Cholesky factor.
 class Cholesky {

@@ -17,7 +17,7 @@ inline constexpr double subset_penalty = 0.1;
 class Subset {
  public:
   /// Constant features never enter, here or later.
-  Subset(const Gram& gram, std::size_t capacity, std::span<const Index> features = {}, int threads = 1);
+  Subset(const Gram& gram, std::size_t capacity, std::span<const Index> features = {});
 
   [[nodiscard]] const Indices& features() const { return tableau_.members(); }
   /// The squared error over the training rows and all features, with the ridge penalty.
@@ -43,7 +43,6 @@ class Subset {
  private:
   const Gram* gram_;
   std::size_t capacity_;
-  int threads_;
   compute::Tableau tableau_;
   double error_;
   std::vector<compute::Tableau::Gain> gains_;

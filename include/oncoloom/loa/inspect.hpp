@@ -14,9 +14,9 @@ struct Inspection {
   Indices controls;
   Matrix<float> node_loa;  ///< Variants with the same training carriers share a node.
   Indices node_of;
-  Matrix<double> embedding;        ///< Dimensions x variants.
-  std::vector<learn::Merge> tree;  ///< Of the variants.
-  Indices modules;                 ///< For each variant, from 0.
+  Matrix<double> embedding;  ///< Dimensions x variants.
+  std::vector<Merge> tree;   ///< Of the variants.
+  Indices modules;           ///< For each variant, from 0.
 
   [[nodiscard]] float loa(std::size_t a, std::size_t b) const { return node_loa(node_of[a], node_of[b]); }
 };

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "oncoloom/core/matrix.hpp"
+#include "oncoloom/core/merge.hpp"
 #include "oncoloom/core/names.hpp"
 
 /// Figures as standalone SVG. Most are 89 mm wide, a journal's column, with text of about 7 points, and all
@@ -67,12 +67,6 @@ struct Forest {
 };
 
 struct Heatmap {
-  /// Joins the clusters that hold two rows.
-  struct Merge {
-    Index first = 0;
-    Index second = 0;
-    double height = 0;
-  };
   std::string label;  ///< Of the colour scale, which diverges if a value is negative.
   Names rows;
   Names columns;  ///< May be empty.

@@ -31,10 +31,10 @@ struct Manhattan {
 };
 
 struct Dendrogram {
-  std::string label;                 ///< Of the heights.
-  Names leaves;                      ///< Written if they fit.
-  Indices clusters;                  ///< For each leaf; they colour the branches.
-  std::vector<Heatmap::Merge> tree;  ///< Lowest first.
+  std::string label;        ///< Of the heights.
+  Names leaves;             ///< Written if they fit.
+  Indices clusters;         ///< For each leaf; they colour the branches.
+  std::vector<Merge> tree;  ///< Lowest first.
 };
 
 [[nodiscard]] std::string svg(const QuantilePlot& figure);

@@ -45,7 +45,6 @@ struct Graph {
   std::vector<Call> calls;  ///< Best supported first.
 };
 
-[[nodiscard]] Graph read_graph(const Ensemble& ensemble, const GraphOptions& options, int threads,
-                               Monitor& monitor);
+[[nodiscard]] Graph read_graph(const Ensemble& ensemble, const GraphOptions& options, Monitor& monitor);
 
 }  // namespace oncoloom::rinn

@@ -38,6 +38,6 @@ struct SharedNodes {
 /// Controls are sets of the pathway's size, from the alterations in no pathway.
 /// Throws InputError if there are too few of those.
 [[nodiscard]] SharedNodes find_shared_nodes(const Ensemble& ensemble, const SharedNodeOptions& options,
-                                            Random random, int threads);
+                                            Random random);
 
 }  // namespace oncoloom::rinn

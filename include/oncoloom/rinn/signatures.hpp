@@ -33,7 +33,7 @@ struct Signatures {
 
 /// Throws InputError if fewer than two alterations have a weight.
 [[nodiscard]] Signatures compare_signatures(const Ensemble& ensemble, std::size_t neighbours, Random random,
-                                            int threads, Monitor& monitor);
+                                            Monitor& monitor);
 
 /// Some inputs by the hidden units that any of them feeds, in layer order.
 [[nodiscard]] Table<double> signatures_of(const Archive& model, const Indices& inputs);

@@ -9,6 +9,7 @@
 
 #include "oncoloom/core/archive.hpp"
 #include "oncoloom/core/monitor.hpp"
+#include "oncoloom/core/parallel.hpp"
 #include "oncoloom/core/random.hpp"
 
 namespace oncoloom::run {
@@ -40,12 +41,13 @@ struct Unit {
 struct ShardFinished : std::exception {};
 
 /// Runs a study's units. Threads, resuming and shards are one mechanism here, and none changes a result.
+/// While it lives, the loops between the units use its threads too.
 class Scheduler {
  public:
-  Scheduler(Execution execution, Monitor& monitor) : execution_(execution), monitor_(monitor) {}
+  Scheduler(Execution execution, Monitor& monitor)
+      : execution_(execution), monitor_(monitor), threads_(execution.threads) {}
 
   [[nodiscard]] Monitor& monitor() const { return monitor_; }
-  [[nodiscard]] int threads() const { return execution_.threads; }
   /// A stream for what all units share, such as a split.
   [[nodiscard]] Random random(std::string_view purpose) const {
     return Random(execution_.seed).derive(purpose);
@@ -56,8 +58,9 @@ class Scheduler {
   /// also when another fails or the work is cancelled, as is the state that a cancelled unit leaves with its
   /// monitor.
   /// A shard throws ShardFinished instead of returning.
-  std::vector<Archive> run(std::string_view task, const Names& ids,
-                           const std::function<Archive(Unit&)>& work);
+  /// `unit_bytes` is the memory that the largest unit adds: no more run at once than fit, and one must.
+  std::vector<Archive> run(std::string_view task, const Names& ids, const std::function<Archive(Unit&)>& work,
+                           double unit_bytes = 0);
 
   /// The time spent in run() so far.
   [[nodiscard]] double seconds() const { return seconds_; }
@@ -65,6 +68,7 @@ class Scheduler {
  private:
   Execution execution_;
   Monitor& monitor_;
+  Threads threads_;
   double seconds_ = 0;
 };
 

@@ -36,7 +36,6 @@ struct Rlipp {
 
 /// For each drug of `data`, ordered as for rank_genes(), every term from the highest ratio. Where the
 /// model has evidence, the predictions are those for new cell lines, which owe nothing to identifiers.
-[[nodiscard]] std::vector<std::vector<Rlipp>> rlipp(const Model& model, const Data& data, int threads,
-                                                    Monitor& monitor);
+[[nodiscard]] std::vector<std::vector<Rlipp>> rlipp(const Model& model, const Data& data, Monitor& monitor);
 
 }  // namespace oncoloom::vnn
