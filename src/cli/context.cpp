@@ -88,17 +88,24 @@ struct Context::State {
     }
   }
 
+  [[nodiscard]] fs::path kept_main_table() const {
+    return fs::path(invocation.dir) / command.outputs.front();
+  }
+
+  void copy_main_table() const {
+    io::Output output(invocation.output);
+    io::ByteReader(io::Source(kept_main_table())).for_each_chunk([&](std::string_view bytes) {
+      output.write(bytes);
+    });
+    output.commit();
+  }
+
   /// An earlier release's results stand as they are, since this one might compute others.
   void repeat_main_table() const {
-    const fs::path table = fs::path(invocation.dir) / command.outputs.front();
-    if (!fs::exists(table)) return;
+    if (!fs::exists(kept_main_table())) return;
     console.note(
         fmt::format("{} is already done, by an earlier release, and stays as it is", invocation.dir));
-    if (!invocation.shard) {
-      io::Output output(invocation.output);
-      io::ByteReader(io::Source(table)).for_each_chunk([&](std::string_view bytes) { output.write(bytes); });
-      output.commit();
-    }
+    if (!invocation.shard) copy_main_table();
     throw run::ShardFinished();
   }
 
@@ -119,6 +126,7 @@ Context::Context(const Command& command, const Invocation& invocation, Console& 
     throw UsageError("only one input can be standard input", "use <(command) for the others");
   }
   state_->check_main_output();
+  if (keeps()) run::Directory::check_writable(invocation.dir);
   if (!invocation.config.empty()) state_->refuse_to_overwrite("--config", invocation.config);
   for (const auto& [flag, path] : invocation.inputs) {
     std::error_code unreadable;
@@ -251,7 +259,11 @@ void Context::write_main(const Rows& rows) {
   // A stream leaves nothing to clean up, and its reader may never take the table.
   defer_signals(!io::is_stream(state_->invocation.output));
   if (caught_signal() != 0) throw Interrupted();
-  io::write_tsv(state_->invocation.output, rows);
+  if (keeps()) {
+    state_->copy_main_table();
+  } else {
+    io::write_tsv(state_->invocation.output, rows);
+  }
 }
 
 }  // namespace oncoloom::cli

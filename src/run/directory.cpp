@@ -41,6 +41,10 @@ std::string record_text(const Provenance& run, bool complete) {
   return dump(record, 2) + "\n";
 }
 
+[[noreturn]] void reject_unmade(const fs::path& path, std::string_view reason) {
+  throw Error(fmt::format("{}: cannot make the directory: {}", path.string(), reason));
+}
+
 /// How `stored` differs from `run`; empty if it does not.
 std::string difference(const Json& stored, const Provenance& run) {
   if (const auto command = stored.at("command").get<std::string>(); command != run.command) {
@@ -95,8 +99,21 @@ Directory::Directory(fs::path path, Provenance provenance, const Names& outputs)
                      "give --dir a new directory, so that nothing is overwritten or mixed");
   }
   created_ = fs::create_directories(path_, error);
-  if (error) throw Error(fmt::format("{}: cannot make the directory: {}", path_.string(), error.message()));
-  io::Output::check_writable(path_ / record_name);
+  if (error) reject_unmade(path_, error.message());
+}
+
+void Directory::check_writable(const fs::path& path) {
+  std::error_code unreachable;
+  if (fs::is_directory(path, unreachable)) {
+    io::Output::check_writable(path / record_name);
+    return;
+  }
+  // Not by making it, as removing it again could fail a shard that has just found it there.
+  fs::path nearest = fs::absolute(path);
+  while (!fs::exists(nearest, unreachable)) nearest = nearest.parent_path();
+  std::string trial = nearest / ".partial-XXXXXX";
+  if (mkdtemp(trial.data()) == nullptr) reject_unmade(path, io::system_message());
+  fs::remove(trial);
 }
 
 Directory::~Directory() {

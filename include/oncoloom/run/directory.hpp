@@ -43,6 +43,9 @@ class Directory {
   /// Removes the directory if this object made it and nothing was kept.
   ~Directory();
 
+  /// Throws Error unless `path` could be made and written to. It leaves nothing behind.
+  static void check_writable(const std::filesystem::path& path);
+
   /// The path at which to write one of the outputs.
   [[nodiscard]] std::string file(const std::string& name);
 
