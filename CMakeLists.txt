@@ -39,9 +39,7 @@ set_source_files_properties(src/io/safetensors.cpp PROPERTIES COMPILE_DEFINITION
 target_link_libraries(oncoloom
   PUBLIC fmt::fmt
   PRIVATE Boost::headers CLI11::CLI11 Eigen3::Eigen FastFloat::fast_float OpenMP::OpenMP_CXX ZLIB::ZLIB
-          dnnl hwy::hwy nlohmann_json::nlohmann_json spdlog::spdlog)
-target_link_libraries(oncoloom PRIVATE ${SVM_LIBRARY})
-set_source_files_properties(src/learn/svm.cpp PROPERTIES INCLUDE_DIRECTORIES ${SVM_INCLUDE_DIR})
+          dnnl hwy::hwy isal nlohmann_json::nlohmann_json spdlog::spdlog svm)
 if(with_htslib)
   target_link_libraries(oncoloom PRIVATE PkgConfig::htslib)
   target_compile_definitions(oncoloom PUBLIC ONCOLOOM_HTSLIB)

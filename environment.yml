@@ -14,6 +14,7 @@ dependencies:
   - fmt
   - gmock
   - gtest
+  - isa-l
   - libboost-devel
   - libhwy
   - libsvm

@@ -11,16 +11,19 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(spdlog CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)
 
-# oneDNN's own package file asks for OpenCL's headers on Debian, which we do not need.
-find_path(DNNL_INCLUDE_DIR oneapi/dnnl/dnnl.h REQUIRED)
-find_library(DNNL_LIBRARY dnnl REQUIRED)
-add_library(dnnl UNKNOWN IMPORTED)
-set_target_properties(dnnl PROPERTIES IMPORTED_LOCATION ${DNNL_LIBRARY}
-                                      INTERFACE_INCLUDE_DIRECTORIES ${DNNL_INCLUDE_DIR})
+function(oncoloom_import name header)
+  string(TOUPPER ${name} upper)
+  find_path(${upper}_INCLUDE_DIR ${header} PATH_SUFFIXES ${ARGN} REQUIRED)
+  find_library(${upper}_LIBRARY ${name} REQUIRED)
+  add_library(${name} UNKNOWN IMPORTED)
+  set_target_properties(${name} PROPERTIES IMPORTED_LOCATION ${${upper}_LIBRARY}
+                                           INTERFACE_INCLUDE_DIRECTORIES ${${upper}_INCLUDE_DIR})
+endfunction()
 
-# libsvm has no package file.
-find_path(SVM_INCLUDE_DIR svm.h PATH_SUFFIXES libsvm REQUIRED)
-find_library(SVM_LIBRARY svm REQUIRED)
+# oneDNN's own package file asks for OpenCL's headers on Debian, which we do not need. The others have none.
+oncoloom_import(dnnl oneapi/dnnl/dnnl.h)
+oncoloom_import(isal isa-l/igzip_lib.h)
+oncoloom_import(svm svm.h libsvm)
 
 set(with_htslib OFF)
 if(ONCOLOOM_HTSLIB)

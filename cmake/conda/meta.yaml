@@ -30,6 +30,7 @@ requirements:
     - fast_float
     - fmt
     - htslib
+    - isa-l
     - libboost-devel
     - libgomp
     - libhwy

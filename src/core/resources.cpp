@@ -27,6 +27,8 @@ constexpr double megabyte = 1 << 20;
 /// Smaller requests are granted unasked, since asking reads a file.
 constexpr double worth_asking = 4 * megabyte;
 
+thread_local double releasing = 0;
+
 /// This process's control group for `controller`, and those above it, in either version of cgroups.
 std::vector<fs::path> control_groups(const std::string& controller) {
   std::vector<fs::path> groups;
@@ -110,7 +112,7 @@ int available_threads() {
 double available_memory() {
   static const double granted = granted_memory();
   const Usage usage;
-  return std::max(0.0, std::min({granted - (usage.resident - usage.of_files),
+  return std::max(0.0, std::min({granted + releasing - (usage.resident - usage.of_files),
                                  limit_of(RLIMIT_AS) - usage.mapped, limit_of(RLIMIT_DATA) - usage.data}));
 }
 
@@ -129,6 +131,10 @@ std::size_t fit_in_memory(double bytes, std::string_view what, const std::string
 void require_memory(double bytes, std::string_view what, const std::string& hint) {
   static_cast<void>(fit_in_memory(bytes, what, hint));
 }
+
+Releasing::Releasing(double bytes) : bytes_(bytes) { releasing += bytes_; }
+
+Releasing::~Releasing() { releasing -= bytes_; }
 
 std::string spell_bytes(double bytes) {
   if (bytes < 1000 * megabyte) return fmt::format("{:.0f} MB", bytes / megabyte);

@@ -9,14 +9,25 @@
 namespace oncoloom::io {
 namespace {
 
-using Row = Names;
-using Rows = std::vector<Row>;
+/// What matters of a line's fields, which may be very many.
+struct Row {
+  Row(std::span<const std::string_view> fields, char decimal_mark)
+      : first(fields.begin(), fields.begin() + std::min(std::ssize(fields), std::ptrdiff_t{256})),
+        size(fields.size()),
+        filled(size - static_cast<std::size_t>(std::ranges::count(fields, ""))),
+        ends_empty(fields.back().empty()),
+        has_number(std::ranges::any_of(
+            fields, [&](auto field) { return parse_number(field, decimal_mark).has_value(); })) {}
 
-Row split(std::string_view line, char separator) {
-  Splitter splitter;
-  splitter.split(line, separator);
-  return {splitter.fields.begin(), splitter.fields.end()};
-}
+  const std::string& operator[](std::size_t i) const { return first[i]; }
+
+  Names first;
+  std::size_t size;
+  std::size_t filled;
+  bool ends_empty;
+  bool has_number;
+};
+using Rows = std::vector<Row>;
 
 struct Shape {
   std::size_t width = 0;  ///< The commonest number of fields; the larger on a tie.
@@ -57,10 +68,12 @@ char find_separator(const std::vector<NumberedLine>& lines) {
 }
 
 /// Semicolons go with decimal commas, unless the numbers show otherwise.
-char find_decimal_mark(const Rows& rows) {
+char find_decimal_mark(const std::vector<NumberedLine>& lines) {
   bool points = false;
-  for (const Row& row : rows) {
-    for (const auto& field : row) {
+  Splitter splitter;
+  for (const auto& line : lines) {
+    splitter.split(line.text, ';');
+    for (const auto field : splitter.fields) {
       if (field.find(',') != std::string::npos && parse_number(field, ',')) return ',';
       points = points || (field.find('.') != std::string::npos && parse_number(field));
     }
@@ -71,8 +84,11 @@ char find_decimal_mark(const Rows& rows) {
 class Sniffer {
  public:
   Sniffer(const std::vector<NumberedLine>& lines, Dialect& dialect) : lines_(lines), dialect_(dialect) {
-    for (const auto& line : lines) rows_.push_back(split(line.text, dialect.separator));
-    if (dialect.separator == ';') dialect.decimal_mark = find_decimal_mark(rows_);
+    Splitter splitter;
+    for (const auto& line : lines) {
+      splitter.split(line.text, dialect.separator);
+      rows_.emplace_back(splitter.fields, dialect.decimal_mark);
+    }
   }
 
   void find_header() {
@@ -84,7 +100,9 @@ class Sniffer {
       dialect_.titles += is_comment(lines_[at].text) ? 0 : 1;
     }
     // "#FID IID ..." is a header; cBioPortal's four full-width comment lines are not.
-    const auto is_full = [&](std::size_t i) { return rows_[i].size() == width && filled(i) + 1 >= width; };
+    const auto is_full = [&](std::size_t i) {
+      return rows_[i].size == width && rows_[i].filled + 1 >= width;
+    };
     if (at > first && is_comment(lines_[at - 1].text) && is_full(at - 1) && (at == 1 || !is_full(at - 2)) &&
         (at == rows_.size() || !starts_like_header(at))) {
       --at;
@@ -99,13 +117,13 @@ class Sniffer {
     }
     if (data.empty()) return;
     const auto all = [&](auto holds) { return std::ranges::all_of(data, holds); };
-    dialect_.short_header = all([&](const Row& row) { return row.size() == header.size() + 1; }) &&
-                            !all([](const Row& row) { return row.back().empty(); }) &&
+    dialect_.short_header = all([&](const Row& row) { return row.size == header.size + 1; }) &&
+                            !all([](const Row& row) { return row.ends_empty; }) &&
                             !(is_id_name(header[0]) && is_number(data[0][1]));
-    if (dialect_.short_header) header.insert(header.begin(), "");
+    if (dialect_.short_header) header.first.insert(header.first.begin(), "");
 
     std::size_t& first = dialect_.first_field;
-    const auto has_more = [&](const Row& row) { return row.size() > first + 2; };
+    const auto has_more = [&](const Row& row) { return row.first.size() > first + 2; };
     while (has_more(header) && header[first].empty() &&
            all([&](const Row& row) { return has_more(row) && row[first].empty(); })) {
       ++first;
@@ -129,23 +147,18 @@ class Sniffer {
   [[nodiscard]] bool is_number(std::string_view field) const {
     return parse_number(field, dialect_.decimal_mark).has_value();
   }
-  [[nodiscard]] bool has_number(std::size_t i) const {
-    return std::ranges::any_of(rows_[i], [&](const auto& field) { return is_number(field); });
-  }
-  [[nodiscard]] std::size_t filled(std::size_t i) const {
-    return rows_[i].size() - static_cast<std::size_t>(std::ranges::count(rows_[i], ""));
-  }
   [[nodiscard]] bool starts_like_header(std::size_t i) const {
-    return is_id_name(rows_[i][0]) || (i + 1 < rows_.size() && !has_number(i) && has_number(i + 1));
+    return is_id_name(rows_[i][0]) ||
+           (i + 1 < rows_.size() && !rows_[i].has_number && rows_[i + 1].has_number);
   }
 
   /// A title fills few of the table's columns. One name above two columns may also be R's short header.
   [[nodiscard]] bool is_title(std::size_t i, std::size_t width) const {
     if (i + 1 == rows_.size()) return false;
-    const bool lone = filled(i) == 1 && !rows_[i][0].empty();
-    if (width == 2 && lone) return starts_like_header(i + 1) || filled(i + 1) == 1;
-    return (width > 2 && lone) || (2 * filled(i) + 1 < width && !is_id_name(rows_[i][0])) ||
-           (filled(i) + 1 < width && is_id_name(rows_[i + 1][0]));
+    const bool lone = rows_[i].filled == 1 && !rows_[i][0].empty();
+    if (width == 2 && lone) return starts_like_header(i + 1) || rows_[i + 1].filled == 1;
+    return (width > 2 && lone) || (2 * rows_[i].filled + 1 < width && !is_id_name(rows_[i][0])) ||
+           (rows_[i].filled + 1 < width && is_id_name(rows_[i + 1][0]));
   }
 
   const std::vector<NumberedLine>& lines_;
@@ -157,8 +170,9 @@ class Sniffer {
 
 Dialect sniff(const std::vector<NumberedLine>& lines, bool has_header) {
   Dialect dialect{.separator = find_separator(lines)};
-  Sniffer sniffer(lines, dialect);
+  if (dialect.separator == ';') dialect.decimal_mark = find_decimal_mark(lines);
   if (has_header) {
+    Sniffer sniffer(lines, dialect);
     sniffer.find_header();
     if (dialect.header < lines.size()) sniffer.find_first_field();
   }

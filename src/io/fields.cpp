@@ -3,7 +3,11 @@
 #include <fast_float/fast_float.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <cstring>
+
+#include "io/eight_bytes.hpp"
 
 namespace oncoloom::io {
 namespace {
@@ -22,39 +26,64 @@ std::string_view trimmed(std::string_view field) {
   return field;
 }
 
+/// Zero if there is no quote.
+std::size_t past_last_quote(std::string_view line) {
+  const void* last = line.empty() ? nullptr : memrchr(line.data(), '"', line.size());
+  return last == nullptr ? 0 : static_cast<const char*>(last) - line.data() + 1;
+}
+
 }  // namespace
 
-void Splitter::split_plain(std::string_view line, char separator) {
-  // Every place is written down and only the separators' are kept, as a branch would be guessed wrong once a
-  // field.
-  ends_.resize(std::max(ends_.size(), line.size() + 1));
-  std::size_t count = 0;
-  for (std::size_t at = 0; at < line.size(); ++at) {
-    ends_[count] = at;
-    count += line[at] == separator ? 1 : 0;
+void Splitter::split_plain(std::string_view line, char separator, std::size_t first) {
+  constexpr std::size_t step = 64;
+  std::size_t count = first;
+  const char* begin = line.data();
+  const auto add_fields = [&](const char* text, std::uint64_t ends) {
+    if (count + step >= fields.size()) fields.resize(count + step + 1);
+    std::string_view* field = fields.data() + count;
+    for (; ends != 0; ends &= ends - 1) {
+      const char* end = text + std::countr_zero(ends);
+      *field++ = {begin, end};
+      begin = end + 1;
+    }
+    count = field - fields.data();
+  };
+  const std::size_t whole = line.size() / step * step;
+  for (std::size_t at = 0; at < whole; at += step) {
+    add_fields(line.data() + at, matches_in_64(line.data() + at, separator));
   }
-  ends_[count++] = line.size();
+  std::array<char, step> rest{};
+  rest[line.copy(rest.data(), step, whole)] = separator;
+  add_fields(line.data() + whole, matches_in_64(rest.data(), separator));
   fields.resize(count);
-  for (std::size_t i = 0, begin = 0; i < count; begin = ends_[i++] + 1) {
-    fields[i] = {line.data() + begin, ends_[i] - begin};
-  }
   if (line.find(' ') != std::string_view::npos || line.find(no_break_space) != std::string_view::npos) {
     for (auto& field : fields) field = trimmed(field);
   }
 }
 
+bool Splitter::closes(std::string_view line, char separator) {
+  const std::size_t end = past_last_quote(line);
+  return end == 0 || split(line.substr(0, end), separator);
+}
+
 bool Splitter::split(std::string_view line, char separator) {
-  if (separator != whitespace && line.find('"') == std::string_view::npos) {
-    split_plain(line, separator);
+  if (separator == whitespace) line = trimmed(line);
+  const std::size_t plain_from = separator == whitespace ? SIZE_MAX : past_last_quote(line);
+  if (plain_from == 0) {
+    split_plain(line, separator, 0);
     return true;
   }
-  if (separator == whitespace) line = trimmed(line);
   const auto ends_field = [&](char c) { return separator == whitespace ? is_blank(c) : c == separator; };
   fields.clear();
   unquoted_.clear();
   unquoted_.reserve(line.size());  // so that it never moves under the fields
   bool closed = true;
   for (std::size_t at = 0; at <= line.size(); ++at) {
+    if (at >= plain_from) {  // as after the quoted id of R's write.csv()
+      const std::size_t start = unquoted_.size();
+      split_plain(std::string_view(unquoted_ += line.substr(at)).substr(start), separator, fields.size());
+      break;
+    }
     while (at < line.size() && (line[at] == ' ' || (separator == whitespace && line[at] == '\t'))) ++at;
     const std::size_t start = unquoted_.size();
     if (at < line.size() && line[at] == '"') {
@@ -82,6 +111,7 @@ bool is_summary_row(std::string_view id) {
 
 bool is_missing(std::string_view field) {
   if (field.empty() || field == "NA") return true;
+  if (std::string_view("nN#<-.'[").find(field[0]) == std::string_view::npos) return false;
   return is_one_of(lower_case(field),
                    {"na", "n/a", "#n/a", "<na>", "nan", "-nan", "null", ".", "--", "'--", "[not available]",
                     "[not applicable]", "[unknown]", "not reported", "[discrepancy]"});

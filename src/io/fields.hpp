@@ -20,14 +20,17 @@ class Splitter {
  public:
   /// Returns false if the line ends inside quotes. The fields refer to `line` and to this object.
   bool split(std::string_view line, char separator);
+  /// The same answer, sooner, and no use as to the fields.
+  bool closes(std::string_view line, char separator);
 
+  /// In the order of one stretch of memory.
   std::vector<std::string_view> fields;
 
  private:
-  void split_plain(std::string_view line, char separator);
+  /// Sets the fields from `first` on.
+  void split_plain(std::string_view line, char separator, std::size_t first);
 
   std::string unquoted_;
-  std::vector<std::size_t> ends_;
 };
 
 [[nodiscard]] bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words);

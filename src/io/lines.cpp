@@ -3,17 +3,22 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "oncoloom/core/error.hpp"
+#include "oncoloom/core/resources.hpp"
 
 namespace oncoloom::io {
 
 bool Lines::refill() {
-  constexpr std::size_t chunk = std::size_t{1} << 18;
-  buffer_.erase(0, begin_);
+  constexpr std::size_t chunk = std::size_t{1} << 17;
+  std::memmove(buffer_.data(), buffer_.data() + begin_, end_ - begin_);
   end_ -= begin_;
   begin_ = 0;
-  buffer_.resize(std::max(end_ + chunk, 2 * end_));
+  // Its fields take several times the room of a line's text.
+  if (2 * end_ > buffer_.size())
+    require_memory(8 * static_cast<double>(end_), fmt::format("{}:{}: a line this long", name_, number_ + 1));
+  buffer_.resize(std::max({buffer_.size(), end_ + chunk, 2 * end_}));
   const std::size_t count = bytes_.read(std::span(buffer_).subspan(end_));
   const std::string_view text(buffer_.data(), end_ + count);
   if (const std::size_t zero = text.find('\0', end_); zero != std::string_view::npos) {
@@ -23,7 +28,8 @@ bool Lines::refill() {
   }
   end_ += count;
   if (ending_ == 0 && text.find('\n') != std::string_view::npos) ending_ = '\n';
-  if (ending_ == 0 && text.substr(0, end_ - 1).find('\r') != std::string_view::npos) ending_ = '\r';
+  if (ending_ == 0 && end_ > 0 && text.substr(0, end_ - 1).find('\r') != std::string_view::npos)
+    ending_ = '\r';
   return count > 0;
 }
 

@@ -18,6 +18,7 @@ class Lines {
   std::optional<std::string_view> next();
   /// Of the line last returned, from 1.
   [[nodiscard]] std::size_t number() const { return number_; }
+  [[nodiscard]] double share_read() const { return bytes_.share_read(); }
 
  private:
   bool refill();

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
+#include <atomic>
+#include <iterator>
 
 #include "io/maf.hpp"
 #include "io/matrix_body.hpp"
@@ -11,39 +11,81 @@
 #include "io/row_store.hpp"
 #include "oncoloom/core/error.hpp"
 #include "oncoloom/core/features.hpp"
+#include "oncoloom/core/resources.hpp"
 #include "oncoloom/io/tables.hpp"
 
 namespace oncoloom::io {
 namespace {
 
-/// Reads a matrix's labels, and calls read_row(fields) with `records` on each row of values.
-template <class ReadRow>
-Axes scan(Records& records, Monitor& monitor, ReadRow read_row) {
+/// A matrix as it stands in its file.
+template <class T>
+struct Scan {
+  Axes axes;
+  std::vector<RowStore::Rows<T>> values;
+};
+
+/// Refuses a matrix early on, if the rest of the file is sure not to fit at the rate so far.
+void require_room_for_rest(const Records& part, std::size_t bytes_so_far) {
+  constexpr double sure_after = 16 << 20;
+  const double all = static_cast<double>(bytes_so_far) / part.share_read();
+  const double rest = all - static_cast<double>(bytes_so_far);
+  if (static_cast<double>(bytes_so_far) < sure_after || 0.8 * rest <= available_memory()) return;
+  require_memory(rest, fmt::format("{} makes a matrix of about {}, and the rest of it", part.source(),
+                                   spell_bytes(all)));
+}
+
+/// Reads a matrix's labels. read_row(part, fields, out) writes size(fields) items for each row of values.
+template <class T, class ReadRow>
+Scan<T> scan(Records& records, RowStore& store, std::size_t (*size)(std::size_t), Monitor& monitor,
+             ReadRow read_row) {
   const Body body = find_body(records);
   const Names& header = records.header();
-  Axes axes{
-      .corner = header[body.id_field], .columns = pick(header, body.value_fields), .format = body.format};
+  Scan<T> all{
+      {.corner = header[body.id_field], .columns = pick(header, body.value_fields), .format = body.format}};
+  Axes& axes = all.axes;
   axes.header_line = records.line();
   for (const Index i : body.value_fields) axes.column_numbers.push_back(records.column_number(i));
-  for (std::size_t i = 0; i < body.annotation_rows; ++i) records.next();
-  Names summaries;
-  while (records.next()) {
-    const std::string_view id = records.fields()[body.id_field];
-    if (axes.rows.empty() && keyword(id) == "compositeelementref") {
-      axes.format = "Firehose";  // its header has a second line
-    } else if (is_summary_row(id)) {
-      summaries.emplace_back(id);
-    } else {
-      for (const Index i : body.text_fields) {
-        if (records.try_number(i)) {
-          records.reject(i, "text, as in the rows above", "write NA where a number is missing");
+  for (std::size_t i = 0; i < body.annotation_rows && records.next();) ++i;
+
+  struct Part {
+    RowStore::Rows<T> values;
+    Names ids;
+    std::vector<std::size_t> lines;
+    Names summaries;
+    bool is_firehose = false;  ///< Its header has a second line.
+  };
+  const std::size_t width = size(body.value_fields.size());
+  std::atomic<bool> at_start = true;
+  auto parts = records.in_parts([&](Records& rows) {
+    const bool is_first = at_start.exchange(false);
+    Part part{{store.room_for<T>(rows.most_rows() * width)}};
+    require_room_for_rest(rows, store.size());
+    while (rows.next()) {
+      const std::string_view id = rows.fields()[body.id_field];
+      if (is_first && part.ids.empty() && keyword(id) == "compositeelementref") {
+        part.is_firehose = true;
+      } else if (is_summary_row(id)) {
+        part.summaries.emplace_back(id);
+      } else {
+        for (const Index i : body.text_fields) {
+          if (rows.try_number(i))
+            rows.reject(i, "text, as in the rows above", "write NA where a number is missing");
         }
+        // cBioPortal leaves out the symbol of a gene that has only an Entrez id.
+        part.ids.push_back(rows.name(id.empty() && body.format == "cBioPortal" ? 1 : body.id_field));
+        part.lines.push_back(rows.line());
+        read_row(rows, body.value_fields, part.values.values.get() + part.values.count++ * width);
       }
-      // cBioPortal leaves out the symbol of a gene that has only an Entrez id.
-      axes.rows.push_back(records.name(id.empty() && body.format == "cBioPortal" ? 1 : body.id_field));
-      axes.lines.push_back(records.line());
-      read_row(body.value_fields);
     }
+    return part;
+  });
+  Names summaries;
+  for (Part& part : parts) {
+    if (part.is_firehose) axes.format = "Firehose";
+    std::ranges::move(std::exchange(part.ids, {}), std::back_inserter(axes.rows));
+    std::ranges::copy(part.lines, std::back_inserter(axes.lines));
+    std::ranges::move(part.summaries, std::back_inserter(summaries));
+    all.values.push_back(std::move(part.values));
   }
   if (axes.rows.empty()) throw InputError(records.source() + ": the file has a header but no rows");
   if (body.rows && *body.rows != axes.rows.size()) {
@@ -52,14 +94,14 @@ Axes scan(Records& records, Monitor& monitor, ReadRow read_row) {
   }
   monitor.dropped(fmt::format("columns of text in {}", records.source()), pick(header, body.text_fields));
   monitor.dropped(fmt::format("summary rows of {}", records.source()), summaries);
-  return axes;
+  return all;
 }
 
 void require_distinct_samples(const Axes& axes, bool in_columns, const std::string& source) {
   const Names& ids = in_columns ? axes.columns : axes.rows;
-  const NameIndex index(ids);
+  NameSlots seen;
   for (Index i = 0; i < ids.size(); ++i) {
-    const Index first = index.find(ids[i]);
+    const Index first = seen.add_next(ids);
     if (first == i) continue;
     throw InputError(
         in_columns ? fmt::format("{}:{}: column {}: the sample \"{}\" is also in column {}", source,
@@ -100,18 +142,14 @@ Table<T> read_table(const Source& source, const Hints& hints, Monitor& monitor) 
   }
   Records records(source, Records::Layout::table, monitor);
   if (is_maf(records)) return as_numbers<T>(read_maf(records, {}, monitor).table);
-  RowStore<T> store;
-  Axes axes = scan(records, monitor, [&](const Indices& fields) {
-    T* value = store.add_row(fields.size()).data();
-    for (const Index i : fields) {
-      const double number = records.number(i);
-      if (std::abs(number) > std::numeric_limits<T>::max()) records.reject(i, "a number below 3.4e38");
-      *value++ = static_cast<T>(number);
-    }
-  });
+  RowStore store;
+  auto [axes, values] = scan<T>(
+      records, store, [](std::size_t fields) { return fields; }, monitor,
+      [](const Records& rows, const Indices& fields, T* out) { rows.read_numbers(fields, out); });
+  const std::size_t cols = axes.columns.size();
   Table<T> table;
   const bool transpose = label(std::move(axes), source, hints, monitor, table);
-  table.values = store.take(transpose);
+  table.values = store.assemble(std::move(values), cols, transpose);
   if (!hints.keep_repeats) merge_repeats(table, monitor);
   return table;
 }
@@ -121,9 +159,12 @@ template Table<double> read_table(const Source&, const Hints&, Monitor&);
 BinaryTable read_binary_table(const Source& source, const Hints& hints, Monitor& monitor) {
   Records records(source, Records::Layout::table, monitor);
   if (is_maf(records)) return read_maf(records, {}, monitor).table;
-  std::vector<Word> words;
-  Axes axes = scan(records, monitor, [&](const Indices& fields) { records.append_bits(fields, words); });
-  BitMatrix values(axes.rows.size(), axes.columns.size(), words);
+  RowStore store;
+  auto [axes, words] =
+      scan<Word>(records, store, words_for, monitor,
+                 [](const Records& rows, const Indices& fields, Word* out) { rows.read_bits(fields, out); });
+  BitMatrix values(store.assemble(std::move(words), words_for(axes.columns.size()), false),
+                   axes.columns.size());
   BinaryTable table;
   const bool transpose = label(std::move(axes), source, hints, monitor, table);
   table.values = transpose ? values.transposed() : std::move(values);
@@ -150,7 +191,9 @@ Names possible_samples(const Source& source) {
   Monitor silent;
   Records records(source, Records::Layout::table, silent);
   if (is_maf(records)) return read_maf(records, {}, silent).table.samples;
-  Axes axes = scan(records, silent, [](const Indices&) {});
+  RowStore store;
+  Axes axes =
+      scan<Word>(records, store, [](std::size_t) { return std::size_t{0}; }, silent, [](auto&&...) {}).axes;
   const auto orientation = orient(axes, {});
   if (orientation) return std::move(orientation->samples_in == SamplesIn::rows ? axes.rows : axes.columns);
   axes.rows.insert(axes.rows.end(), axes.columns.begin(), axes.columns.end());

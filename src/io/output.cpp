@@ -4,13 +4,14 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include <cerrno>
 #include <random>
-#include <utility>
+#include <vector>
 
+#include "io/gzip.hpp"
 #include "oncoloom/core/error.hpp"
+#include "oncoloom/core/parallel.hpp"
 
 namespace oncoloom::io {
 
@@ -22,7 +23,8 @@ bool is_stream(const std::string& path) {
          path.starts_with("/proc/self/fd/") || fs::is_other(path, ignored);
 }
 
-Output::Output(const std::string& path) : name_(path == "-" ? "stdout" : path) {
+Output::Output(const std::string& path)
+    : name_(path == "-" ? "stdout" : path), compresses_(path.ends_with(".gz")) {
   if (is_stream(path)) {
     file_ = std::make_unique<Descriptor>(path == "-" ? dup(STDOUT_FILENO)
                                                      : open(path.c_str(), O_WRONLY | O_APPEND));
@@ -41,32 +43,50 @@ Output::Output(const std::string& path) : name_(path == "-" ? "stdout" : path) {
     if (file_->number() >= 0) partial_ = partial;
   }
   if (file_->number() < 0) fail();
-  stream_ = gzdopen(dup(file_->number()), path.ends_with(".gz") ? "wb4" : "wbT");
-  if (stream_ == nullptr) fail();
 }
 
 Output::~Output() {
-  if (stream_ != nullptr) gzclose(stream_);
   if (!partial_.empty()) unlink(partial_.c_str());
 }
 
-void Output::write(std::string_view bytes) {
-  if (gzfwrite(bytes.data(), 1, bytes.size(), stream_) != bytes.size()) fail();
+void Output::write_plain(std::string_view bytes) {
+  if (!file_->write(bytes)) fail();
 }
 
-void Output::close_stream() {
-  if (gzclose(std::exchange(stream_, nullptr)) != Z_OK) fail();
+void Output::compress_waiting(bool all) {
+  constexpr std::size_t member_bytes = std::size_t{1} << 20;
+  if (!all && waiting_.size() < 2 * member_bytes * thread_count()) return;
+  // The last member may be empty, as even an empty file has one.
+  std::vector<std::string> members(waiting_.size() / member_bytes + (all ? 1 : 0));
+  parallel_for(members.size(), [&](std::size_t i) {
+    members[i] = gzip_member(std::string_view(waiting_).substr(i * member_bytes, member_bytes));
+  });
+  for (const std::string& member : members) write_plain(member);
+  waiting_.erase(0, members.size() * member_bytes);
+}
+
+void Output::write(std::string_view bytes) {
+  if (!compresses_) {
+    write_plain(bytes);
+    return;
+  }
+  waiting_ += bytes;
+  compress_waiting(false);
+}
+
+void Output::finish() {
+  if (compresses_) compress_waiting(true);
   if (!partial_.empty() && fsync(file_->number()) != 0) fail();
 }
 
 void Output::commit() {
-  close_stream();
+  finish();
   if (!partial_.empty() && rename(partial_.c_str(), target_.c_str()) != 0) fail();
   partial_.clear();
 }
 
 bool Output::commit_if_new() {
-  close_stream();
+  finish();
   if (link(partial_.c_str(), target_.c_str()) == 0) return true;
   if (errno == EEXIST) return false;
   // Some file systems have no hard links.

@@ -5,15 +5,16 @@
 #include <algorithm>
 #include <cctype>
 #include <cmath>
+#include <limits>
 #include <nlohmann/json.hpp>
 
+#include "io/eight_bytes.hpp"
 #include "oncoloom/core/error.hpp"
 
 namespace oncoloom::io {
 namespace {
 
 constexpr std::size_t sniffed_rows = 24;
-constexpr std::size_t max_lines_in_a_field = 100;
 
 bool is_utf8(const std::string& text) {
   if (std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; })) return true;
@@ -49,17 +50,18 @@ std::string number_hint(std::string_view field) {
 }  // namespace
 
 Records::Records(const Source& source, Layout layout, Monitor& monitor)
-    : name_(source.name()), lines_(source) {
+    : name_(source.name()), lines_(std::make_unique<Lines>(source)) {
   for (std::size_t rows = 0; rows < sniffed_rows;) {
-    const auto text = lines_.next();
+    const auto text = lines_->next();
     if (!text) break;
     if (is_empty_row(*text)) continue;
-    first_lines_.push_back({lines_.number(), std::string(*text)});
+    lines_ahead_.push_back({lines_->number(), std::string(*text)});
     rows += is_comment(*text) ? 0 : 1;
   }
+  held_ = lines_ahead_.size();
   dialect_ = layout == Layout::spaced ? Dialect{.separator = whitespace}
-                                      : sniff(first_lines_, layout == Layout::table);
-  if (dialect_.header >= first_lines_.size()) throw InputError(name_ + ": the file has no rows");
+                                      : sniff(lines_ahead_, layout == Layout::table);
+  if (dialect_.header >= lines_ahead_.size()) throw InputError(name_ + ": the file has no rows");
   if (layout == Layout::table) read_header(monitor);
 }
 
@@ -67,21 +69,21 @@ Records::Records(const Source& source, bool (*is_title)(std::string_view), Monit
     : Records(source, has_title(source, is_title) ? Layout::table : Layout::headerless, monitor) {}
 
 void Records::read_header(Monitor& monitor) {
-  for (; replayed_ < dialect_.header; ++replayed_) preamble_.push_back(first_lines_[replayed_].text);
+  for (; replayed_ < dialect_.header; ++replayed_) preamble_.push_back(lines_ahead_[replayed_].text);
   next_fields();
   if (dialect_.titles > 0) monitor.note(fmt::format("{}: the header is on line {}", name_, line_));
   if (dialect_.short_header) splitter_.fields.insert(splitter_.fields.begin(), "");
   fields_ = std::span(splitter_.fields).subspan(dialect_.first_field);
   while (fields_.size() > 1 && fields_.back().empty()) fields_ = fields_.first(fields_.size() - 1);
-  Names header;
-  for (std::size_t i = 0; i < fields_.size(); ++i) header.push_back(text(i));
-  if (header[0].starts_with('#')) header[0].erase(0, header[0].find_first_not_of("# "));
-  header_ = std::move(header);
+  Names titles;
+  for (std::size_t i = 0; i < fields_.size(); ++i) titles.push_back(text(i));
+  if (titles[0].starts_with('#')) titles[0].erase(0, titles[0].find_first_not_of("# "));
+  header_ = std::make_shared<const Names>(std::move(titles));
 }
 
 Index Records::find_column(std::string_view word) const {
-  const auto found = std::ranges::find(header_, word, [](const std::string& name) { return keyword(name); });
-  return found == header_.end() ? absent : static_cast<Index>(found - header_.begin());
+  const auto found = std::ranges::find(header(), word, [](const std::string& name) { return keyword(name); });
+  return found == header().end() ? absent : static_cast<Index>(found - header().begin());
 }
 
 Indices Records::assign_columns(const std::vector<std::vector<std::string_view>>& roles) const {
@@ -101,13 +103,13 @@ Indices Records::assign_columns(const std::vector<std::vector<std::string_view>>
 
 std::vector<bool> Records::columns_of_words() const {
   constexpr std::size_t min_words = 3;  // fewer could be slips in a column of numbers
-  std::vector<std::size_t> words(header_.size());
-  std::vector<bool> other(header_.size());
+  std::vector<std::size_t> words(header().size());
+  std::vector<bool> other(header().size());
   Splitter splitter;
-  for (const NumberedLine& line : std::span(first_lines_).subspan(replayed_)) {
+  for (const NumberedLine& line : std::span(lines_ahead_).subspan(replayed_)) {
     splitter.split(line.text, dialect_.separator);
-    if (splitter.fields.size() < dialect_.first_field + header_.size()) continue;
-    for (std::size_t i = 0; i < header_.size(); ++i) {
+    if (splitter.fields.size() < dialect_.first_field + header().size()) continue;
+    for (std::size_t i = 0; i < header().size(); ++i) {
       const std::string_view field = splitter.fields[dialect_.first_field + i];
       if (other[i] || is_missing(field)) continue;
       other[i] = parse_number(field, dialect_.decimal_mark).has_value();
@@ -115,17 +117,18 @@ std::vector<bool> Records::columns_of_words() const {
     }
   }
   std::vector<bool> found;
-  for (std::size_t i = 0; i < header_.size(); ++i) found.push_back(!other[i] && words[i] >= min_words);
+  for (std::size_t i = 0; i < header().size(); ++i) found.push_back(!other[i] && words[i] >= min_words);
   return found;
 }
 
 std::optional<std::string_view> Records::next_line() {
-  if (replayed_ < first_lines_.size()) {
-    last_line_ = first_lines_[replayed_].number;
-    return first_lines_[replayed_++].text;
+  if (replayed_ < held_) {
+    last_line_ = lines_ahead_[replayed_].number;
+    return lines_ahead_[replayed_++].text;
   }
-  const auto text = lines_.next();
-  last_line_ = lines_.number();
+  if (!lines_) return std::nullopt;
+  const auto text = lines_->next();
+  last_line_ = lines_->number();
   return text;
 }
 
@@ -148,16 +151,16 @@ bool Records::next_fields() {
 }
 
 bool Records::next() {
-  const std::size_t width = dialect_.first_field + header_.size();
+  const std::size_t width = dialect_.first_field + header().size();
   while (next_fields()) {
     fields_ = splitter_.fields;
     // A name may start with '#', so in a table such a line is a comment only if it is no row.
-    if (comment_ && (header_.empty() || fields_.size() != width ||
+    if (comment_ && (header().empty() || fields_.size() != width ||
                      std::ranges::all_of(fields_.subspan(1), &std::string_view::empty))) {
       continue;
     }
     while (fields_.size() > width && fields_.back().empty()) fields_ = fields_.first(fields_.size() - 1);
-    if (!header_.empty() && fields_.size() != width) {
+    if (!header().empty() && fields_.size() != width) {
       reject_row(fmt::format("column {}: expected {} fields as in the header, found {}",
                              std::min(width, fields_.size()) + 1, width, fields_.size()),
                  "the row may be cut short, or a value may contain the separator");
@@ -204,7 +207,23 @@ bool Records::bit(std::size_t i) const {
   return *value == 1;
 }
 
-void Records::append_bits(std::span<const Index> which, std::vector<Word>& words) const {
+template <class T>
+void Records::read_numbers(std::span<const Index> which, T* numbers) const {
+  const char* end = std::to_address(fields_.back().end());
+  const char mark = dialect_.decimal_mark;
+  for (const Index i : which) {
+    double value = 0;
+    if (end - fields_[i].data() <= 8 || !read_short_decimal(fields_[i], mark, value)) {
+      value = fields_[i] == "NA" ? not_available : number(i);
+      if (std::abs(value) > std::numeric_limits<T>::max()) reject(i, "a number below 3.4e38");
+    }
+    *numbers++ = static_cast<T>(value);
+  }
+}
+template void Records::read_numbers(std::span<const Index>, float*) const;
+template void Records::read_numbers(std::span<const Index>, double*) const;
+
+void Records::read_bits(std::span<const Index> which, Word* words) const {
   for (std::size_t start = 0; start < which.size(); start += word_bits) {
     Word word = 0;
     for (std::size_t j = start; j < std::min(which.size(), start + word_bits); ++j) {
@@ -212,7 +231,7 @@ void Records::append_bits(std::span<const Index> which, std::vector<Word>& words
       const Word digit = field.size() == 1 ? static_cast<Word>(field[0] - '0') : 2;
       word |= (digit <= 1 ? digit : Word{bit(which[j])}) << (j - start);
     }
-    words.push_back(word);
+    *words++ = word;
   }
 }
 
@@ -224,7 +243,8 @@ std::int64_t Records::whole_number(std::size_t i) const {
 
 void Records::reject(std::size_t i, std::string_view expected, const std::string& hint) const {
   constexpr std::size_t most_shown = 60;
-  const std::string title = i < header_.size() && !header_[i].empty() ? fmt::format(" ({})", header_[i]) : "";
+  const std::string title =
+      i < header().size() && !header()[i].empty() ? fmt::format(" ({})", header()[i]) : "";
   reject_row(fmt::format("column {}{}: expected {}, found \"{}{}\"", column_number(i), title, expected,
                          fields_[i].substr(0, most_shown), fields_[i].size() > most_shown ? "..." : ""),
              hint);
@@ -234,17 +254,12 @@ void Records::reject_row(std::string_view message, const std::string& hint) cons
   throw InputError(fmt::format("{}:{}: {}", name_, line_, message), hint);
 }
 
-Index UniqueIds::find(const std::string& id) const {
-  const auto found = positions_.find(id);
-  return found == positions_.end() ? absent : found->second;
-}
-
 void UniqueIds::add(std::string id, const Records& records) {
-  if (const auto [earlier, added] = positions_.emplace(id, ids_.size()); !added) {
-    records.reject_row(fmt::format("the id \"{}\" is also on line {}", id, lines_[earlier->second]),
+  ids_.push_back(std::move(id));
+  if (const Index first = positions_.add_next(ids_); first < lines_.size()) {
+    records.reject_row(fmt::format("the id \"{}\" is also on line {}", ids_.back(), lines_[first]),
                        "rows are matched by id, so each must be there once");
   }
-  ids_.push_back(std::move(id));
   lines_.push_back(records.line());
 }
 

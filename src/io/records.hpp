@@ -1,5 +1,9 @@
 #pragma once
 
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
 #include <span>
 #include <string>
 #include <string_view>
@@ -30,7 +34,7 @@ class Records {
 
   [[nodiscard]] const std::string& source() const { return name_; }
   [[nodiscard]] char separator() const { return dialect_.separator; }
-  [[nodiscard]] const Names& header() const { return header_; }
+  [[nodiscard]] const Names& header() const { return *header_; }
   /// The comment and title lines above the header.
   [[nodiscard]] const Names& preamble() const { return preamble_; }
   /// The first column whose keyword() is `word`, or `absent`.
@@ -43,6 +47,28 @@ class Records {
 
   /// Moves to the next row, past comments and empty rows.
   bool next();
+  /// Reads the remaining rows on all threads. read(part) takes the rows of one part with next(), and what it
+  /// returns for each comes back in order. The first part is read before any other starts. Neither the parts
+  /// nor the error thrown depend on the threads.
+  template <class Read>
+  [[nodiscard]] auto in_parts(Read read) {
+    std::map<std::size_t, std::invoke_result_t<Read, Records&>> by_number;
+    std::mutex mutex;
+    for_each_part([&](Records& part, std::size_t number) {
+      auto result = read(part);
+      const std::scoped_lock lock(mutex);
+      by_number.emplace(number, std::move(result));
+    });
+    std::vector<std::invoke_result_t<Read, Records&>> results;
+    results.reserve(by_number.size());
+    for (auto& [number, result] : by_number) results.push_back(std::move(result));
+    return results;
+  }
+  /// For a part of a table: a number that its rows cannot pass.
+  [[nodiscard]] std::size_t most_rows() const { return std::min(held_, held_bytes_ / header().size()); }
+  /// How far the file is read, from 0 to 1.
+  [[nodiscard]] double share_read() const { return lines_ ? lines_->share_read() : share_read_; }
+
   [[nodiscard]] std::size_t line() const { return line_; }
   [[nodiscard]] std::span<const std::string_view> fields() const { return fields_; }
   /// Where a field stands in the file, from 1.
@@ -62,8 +88,15 @@ class Records {
     const auto value = try_number(i);
     return value ? *value : missing_or_reject(i);
   }
-  /// Appends some fields, each 0 or 1, as a row of a BitMatrix.
-  void append_bits(std::span<const Index> which, std::vector<Word>& words) const;
+  /// number() of some fields. T is float or double.
+  template <class T>
+  void read_numbers(std::span<const Index> which, T* numbers) const;
+  /// Some fields, each 0 or 1, as a row of a BitMatrix.
+  void read_bits(std::span<const Index> which, Word* words) const;
+  void append_bits(std::span<const Index> which, std::vector<Word>& words) const {
+    words.resize(words.size() + words_for(which.size()));
+    read_bits(which, words.data() + words.size() - words_for(which.size()));
+  }
   /// A whole number that is not negative.
   [[nodiscard]] std::int64_t whole_number(std::size_t i) const;
 
@@ -73,6 +106,14 @@ class Records {
   [[noreturn]] void reject_row(std::string_view message, const std::string& hint = {}) const;
 
  private:
+  static constexpr std::size_t max_lines_in_a_field = 100;
+
+  /// A part of `whole`, as yet without rows.
+  explicit Records(const Records* whole);
+  /// Moves the next whole records to `part`, and says whether there were any.
+  bool fill(Records& part);
+  void for_each_part(const std::function<void(Records&, std::size_t)>& read);
+
   std::optional<std::string_view> next_line();
   bool next_fields();
   void read_header(Monitor& monitor);
@@ -80,11 +121,15 @@ class Records {
   [[nodiscard]] double missing_or_reject(std::size_t i) const;
 
   std::string name_;
-  Lines lines_;
-  std::vector<NumberedLine> first_lines_;  ///< Read ahead to find the dialect.
+  std::unique_ptr<Lines> lines_;  ///< A part has none.
+  /// The first `held_` come before any of lines_: those read to find the dialect, or a part's own.
+  std::vector<NumberedLine> lines_ahead_;
+  std::size_t held_ = 0;
+  std::size_t held_bytes_ = 0;
+  double share_read_ = 0;
   std::size_t replayed_ = 0;
   Dialect dialect_;
-  Names header_;
+  std::shared_ptr<const Names> header_ = std::make_shared<const Names>();
   Names preamble_;
   Splitter splitter_;
   std::string joined_;  ///< A record that spans lines.
@@ -100,14 +145,14 @@ class UniqueIds {
   /// Throws InputError, naming both lines, if `id` was added before.
   void add(std::string id, const Records& records);
   /// The position of an id, or `absent`.
-  [[nodiscard]] Index find(const std::string& id) const;
+  [[nodiscard]] Index find(std::string_view id) const { return positions_.find(id, ids_); }
   [[nodiscard]] Names take() { return std::move(ids_); }
   [[nodiscard]] std::size_t size() const { return ids_.size(); }
 
  private:
   Names ids_;
   std::vector<std::size_t> lines_;
-  std::unordered_map<std::string, Index> positions_;
+  NameSlots positions_;
 };
 
 }  // namespace oncoloom::io

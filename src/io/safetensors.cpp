@@ -1,12 +1,12 @@
 #include "oncoloom/io/safetensors.hpp"
 
 #include <fmt/format.h>
-#include <zlib.h>
 
 #include <bit>
 #include <cstring>
 #include <nlohmann/json.hpp>
 
+#include "io/gzip.hpp"
 #include "oncoloom/core/error.hpp"
 #include "oncoloom/io/output.hpp"
 
@@ -27,10 +27,7 @@ constexpr std::string_view dtype = std::is_same_v<T, float>    ? "F32"
 
 /// Covers the header, apart from the checksum's own entry, and the data.
 std::string checksum(const json& header, std::string_view data) {
-  const std::string text = header.dump();
-  uLong sum = crc32_z(0, reinterpret_cast<const Bytef*>(text.data()), text.size());
-  if (!data.empty()) sum = crc32_z(sum, reinterpret_cast<const Bytef*>(data.data()), data.size());
-  return fmt::format("{:08x}", sum);
+  return fmt::format("{:08x}", crc32_of(data, crc32_of(header.dump())));
 }
 
 [[noreturn]] void reject_damaged(const Source& source, std::string_view kind, std::string_view why) {

@@ -91,6 +91,11 @@ io::Source InScratch::write(const std::string& name, const std::string& content)
   return io::Source(path(name));
 }
 
+std::string InScratch::bytes_of(const std::string& name) const {
+  std::ifstream file(path(name), std::ios::binary);
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
 Outcome InScratch::shell(const std::string& script) const {
   write(".script", "set -e -o pipefail\ncd \"$(dirname \"$0\")\"\nPATH=$BIN:$PATH\n" + script + "\n");
   setenv("BIN", ONCOLOOM_BIN, 1);

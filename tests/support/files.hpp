@@ -72,6 +72,8 @@ class InScratch : public testing::Test {
     return std::filesystem::exists(directory_ / name);
   }
   [[nodiscard]] std::string read(const std::string& name) const { return read_file(path(name)); }
+  /// As it is stored, even if that is compressed.
+  [[nodiscard]] std::string bytes_of(const std::string& name) const;
   io::Source write(const std::string& name, const std::string& content) const;
 
   /// Runs a bash script there, with the tools on its PATH, $SOURCE the source tree and $DATA the real data.

@@ -34,6 +34,7 @@ class BitMatrix {
  public:
   BitMatrix() = default;
   BitMatrix(std::size_t rows, std::size_t cols) : cols_(cols), words_(rows, words_for(cols)) {}
+  BitMatrix(Matrix<Word> words, std::size_t cols) : cols_(cols), words_(std::move(words)) {}
   BitMatrix(std::size_t rows, std::size_t cols, std::span<const Word> words)
       : cols_(cols), words_(rows, words_for(cols), words) {}
 

@@ -12,6 +12,25 @@ namespace oncoloom {
 
 using Names = std::vector<std::string>;
 
+/// A hash table of positions in a list of names, which each call is given.
+class NameSlots {
+ public:
+  /// Takes in the first name that it has not yet seen, and returns the first position of that name.
+  Index add_next(const Names& names);
+  /// The first position of `name`, or `absent`.
+  [[nodiscard]] Index find(std::string_view name, const Names& names) const;
+
+ private:
+  struct Slot {
+    Index position = absent;
+    std::uint32_t hash = 0;
+  };
+  [[nodiscard]] std::size_t slot_of(std::string_view name, std::uint32_t hash, const Names& names) const;
+
+  std::vector<Slot> slots_ = std::vector<Slot>(8);  ///< A power of two, and at most half full.
+  Index seen_ = 0;
+};
+
 /// Finds names by position. It refers to `names`, which must outlive it unchanged.
 class NameIndex {
  public:
@@ -19,11 +38,12 @@ class NameIndex {
   explicit NameIndex(Names&&) = delete;
 
   /// The first position of `name`, or `absent`.
-  [[nodiscard]] Index find(std::string_view name) const;
+  [[nodiscard]] Index find(std::string_view name) const { return positions_.find(name, *names_); }
   [[nodiscard]] Indices find(const Names& names) const;
 
  private:
-  std::unordered_map<std::string_view, Index> positions_;
+  const Names* names_;
+  NameSlots positions_;
 };
 
 /// The positions of `names` in byte order. Work done in this order does not depend on a file's.

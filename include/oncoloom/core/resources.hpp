@@ -20,6 +20,19 @@ void require_memory(double bytes, std::string_view what, const std::string& hint
 /// How many pieces of work of `bytes` each fit in memory together. One must, as for require_memory().
 [[nodiscard]] std::size_t fit_in_memory(double bytes, std::string_view what, const std::string& hint = {});
 
+/// While it lives, its thread may ask for `bytes` more than are left, as it frees that many while it fills
+/// the new ones. That is no help against `ulimit`, which counts memory from when it is asked for.
+class Releasing {
+ public:
+  explicit Releasing(double bytes);
+  Releasing(const Releasing&) = delete;
+  Releasing& operator=(const Releasing&) = delete;
+  ~Releasing();
+
+ private:
+  double bytes_;
+};
+
 /// "1.5 GB".
 [[nodiscard]] std::string spell_bytes(double bytes);
 

@@ -32,14 +32,17 @@ class Output {
   static void check_writable(const std::string& path);
 
  private:
-  void close_stream();
+  void write_plain(std::string_view bytes);
+  void compress_waiting(bool all);
+  void finish();
   [[noreturn]] void fail() const;
 
   std::string name_;
   std::filesystem::path target_;
   std::filesystem::path partial_;  ///< Empty when writing directly.
   std::unique_ptr<Descriptor> file_;
-  gzFile_s* stream_ = nullptr;
+  bool compresses_ = false;
+  std::string waiting_;  ///< To be compressed.
 };
 
 }  // namespace oncoloom::io

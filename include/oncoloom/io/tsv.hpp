@@ -27,7 +27,7 @@ struct Excerpt {
 /// NaN is written NA, doubles have ten significant digits, and floats read back exactly.
 class TsvWriter {
  public:
-  explicit TsvWriter(Output& output) : output_(output) {}
+  explicit TsvWriter(Output& output) : output_(&output) {}
 
   /// From here on doubles also read back exactly: for data that are only passing through.
   void write_exactly() { exact_ = true; }
@@ -40,6 +40,8 @@ class TsvWriter {
   void cell(Integer value) {
     integer(static_cast<std::int64_t>(value));
   }
+  /// A 0 or a 1 for each bit of a row of `count`.
+  void bits(std::span<const Word> words, std::size_t count);
   void end_row();
 
   template <class... Cells>
@@ -48,18 +50,22 @@ class TsvWriter {
     end_row();
   }
 
-  /// A header that starts with `corner`, and then a row for each sample, of value(sample, feature).
+  /// Calls write(out, 0) to write(out, count - 1), each for whole rows, on all threads. They appear in order.
+  void rows(std::size_t count, const std::function<void(TsvWriter&, std::size_t)>& write);
+
+  /// `corner`, and then the features.
+  void header(const Labels& labels, std::string_view corner);
+  /// A header, and then a row for each sample, of value(sample, feature). Any thread may call `value`.
   template <class Value>
   void table(const Labels& labels, std::string_view corner, const Value& value) {
-    cell(corner);
-    for (const auto& feature : labels.features) cell(feature);
-    end_row();
-    for (std::size_t i = 0; i < labels.samples.size(); ++i) {
-      cell(labels.samples[i]);
-      for (std::size_t j = 0; j < labels.features.size(); ++j) cell(value(i, j));
-      end_row();
-    }
+    header(labels, corner);
+    rows(labels.samples.size(), [&](TsvWriter& out, std::size_t i) {
+      out.cell(labels.samples[i]);
+      for (std::size_t j = 0; j < labels.features.size(); ++j) out.cell(value(i, j));
+      out.end_row();
+    });
   }
+  void table(const BinaryTable& table, std::string_view corner = "sample");
   template <std::derived_from<Labels> Values>
   void table(const Values& values, std::string_view corner = "sample") {
     table(values, corner, values.values);
@@ -70,13 +76,20 @@ class TsvWriter {
   [[nodiscard]] const Excerpt& excerpt() const { return excerpt_; }
 
  private:
-  void integer(std::int64_t value);
-  /// `value` is what `text` spells.
-  template <class Value>
-  void append(std::string_view text, Value value);
+  /// For a block of rows, which only gathers its text.
+  TsvWriter() = default;
 
-  Output& output_;
+  void integer(std::int64_t value);
+  /// Where to write a cell of at most `longest` bytes.
+  char* start_cell(std::size_t longest);
+  /// `value` is what was spelt.
+  template <class Value>
+  void end_cell(const char* end, Value value);
+
+  Output* output_ = nullptr;
   std::string buffer_;
+  std::size_t used_ = 0;  ///< Of buffer_.
+  std::size_t flushed_ = 0;
   std::size_t column_ = 0;
   bool exact_ = false;
   Excerpt excerpt_;
