@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(oncoloom VERSION 0.2.0 DESCRIPTION "Interpretable models for cancer genomics" LANGUAGES C CXX)
+project(oncoloom VERSION 0.3.0 DESCRIPTION "Interpretable models for cancer genomics" LANGUAGES C CXX)
 
 set(ONCOLOOM_HTSLIB AUTO CACHE STRING "Read VCF and BCF through htslib: ON, OFF, or AUTO for where it is found")
 option(ONCOLOOM_TESTS "Build the tests" ON)
@@ -39,7 +39,7 @@ set_source_files_properties(src/io/safetensors.cpp PROPERTIES COMPILE_DEFINITION
 target_link_libraries(oncoloom
   PUBLIC fmt::fmt
   PRIVATE Boost::headers CLI11::CLI11 Eigen3::Eigen FastFloat::fast_float OpenMP::OpenMP_CXX ZLIB::ZLIB
-          dnnl hwy::hwy isal nlohmann_json::nlohmann_json spdlog::spdlog svm)
+          dnnl hwy::hwy isal nlohmann_json::nlohmann_json spdlog::spdlog)
 if(with_htslib)
   target_link_libraries(oncoloom PRIVATE PkgConfig::htslib)
   target_compile_definitions(oncoloom PUBLIC ONCOLOOM_HTSLIB)

@@ -17,7 +17,6 @@ dependencies:
   - isa-l
   - libboost-devel
   - libhwy
-  - libsvm
   - ninja
   - nlohmann_json
   - onednn

@@ -13,17 +13,16 @@ find_package(ZLIB REQUIRED)
 
 function(oncoloom_import name header)
   string(TOUPPER ${name} upper)
-  find_path(${upper}_INCLUDE_DIR ${header} PATH_SUFFIXES ${ARGN} REQUIRED)
+  find_path(${upper}_INCLUDE_DIR ${header} REQUIRED)
   find_library(${upper}_LIBRARY ${name} REQUIRED)
   add_library(${name} UNKNOWN IMPORTED)
   set_target_properties(${name} PROPERTIES IMPORTED_LOCATION ${${upper}_LIBRARY}
                                            INTERFACE_INCLUDE_DIRECTORIES ${${upper}_INCLUDE_DIR})
 endfunction()
 
-# oneDNN's own package file asks for OpenCL's headers on Debian, which we do not need. The others have none.
+# oneDNN's own package file asks for OpenCL's headers on Debian, which we do not need. ISA-L has none.
 oncoloom_import(dnnl oneapi/dnnl/dnnl.h)
 oncoloom_import(isal isa-l/igzip_lib.h)
-oncoloom_import(svm svm.h libsvm)
 
 set(with_htslib OFF)
 if(ONCOLOOM_HTSLIB)

@@ -9,7 +9,7 @@ environment=$root/.conda
 
 packages="g++ cmake ninja-build ccache pkg-config libboost-dev libcli11-dev libdnnl-dev libeigen3-dev
 libfast-float-dev libfmt-dev libgmock-dev libgtest-dev libhts-dev libhwy-dev libisal-dev
-libspdlog-dev libsvm-dev nlohmann-json3-dev zlib1g-dev"
+libspdlog-dev nlohmann-json3-dev zlib1g-dev"
 debian_only=
 if [ "$1" = --lint ]; then
   debian_only=yes

@@ -1,4 +1,4 @@
-{% set version = "0.2.0" %}
+{% set version = "0.3.0" %}
 
 package:
   name: oncoloom
@@ -34,7 +34,6 @@ requirements:
     - libboost-devel
     - libgomp
     - libhwy
-    - libsvm
     - nlohmann_json
     - onednn * omp_*
     - spdlog >=1.12

@@ -11,6 +11,8 @@
 namespace oncoloom::cae {
 namespace {
 
+constexpr std::size_t most_classes = 500;
+
 void report_missing(const Table<float>& data, Monitor& monitor) {
   const auto missing =
       std::ranges::count_if(data.values.flat(), [](float value) { return std::isnan(value); });
@@ -39,6 +41,12 @@ Cohort::Cohort(Table<float> matrix, const Sheet* labels, const std::string& colu
     throw InputError(fmt::format("{}: {} has {} values among {} samples, so it does not name classes",
                                  labels->source, labels->features[label], class_names.size(), found.size()),
                      "name the column of classes with --column");
+  }
+  if (class_names.size() > most_classes) {
+    throw InputError(
+        fmt::format("{}: {} has {} classes, and at most {} can be told apart, as each pair has an SVM",
+                    labels->source, labels->features[label], class_names.size(), most_classes),
+        "name a column of coarser classes with --column");
   }
   const NameIndex index(class_names);
   for (const Index row : rows) {

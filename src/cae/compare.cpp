@@ -36,11 +36,21 @@ struct Plan {
   [[nodiscard]] Names ids(std::size_t folds) const {
     Names ids;
     for (std::size_t fold = 1; fold <= folds; ++fold) {
-      for (std::size_t run = 1; run <= runs; ++run)
-        ids.push_back(fmt::format("fold {} selector {}", fold, run));
-      for (const std::string& other : others) ids.push_back(fmt::format("fold {} {}", fold, other));
+      for (std::size_t run = 0; run < runs; ++run)
+        ids.push_back(fmt::format("fold {} {}", fold, run_id(run)));
+      for (const std::string& other : others) ids.push_back(fmt::format("fold {} by {}", fold, other));
     }
     return ids;
+  }
+
+  [[nodiscard]] double unit_bytes(const learn::Split& split, std::size_t features, Options options) const {
+    if (runs == 0) options.refine = 0;
+    double most = runs > 0 ? run_bytes(split.kept.size(), features, options) : 0;
+    for (const std::string& other : others) {
+      most = std::max(most, other == "autoencoder" ? run_bytes(split.kept.size(), features, options)
+                                                   : rival_bytes(other, split.kept.size(), features));
+    }
+    return most + share_of_problem(split, features, options, size());
   }
 };
 
@@ -111,17 +121,19 @@ std::vector<Compared> compare(const Cohort& cohort, const Names& selectors, std:
   Problems problems(folds, [&](std::size_t fold) {
     auto problem =
         std::make_shared<const Problem>(cohort, splits[fold], options, scheduler.random("components"));
-    problem->profiles().require_room(options, cohort.data.source);
+    problem->profiles().room().require(options, cohort.data.source);
     return problem;
   });
   problems.get(0)->profiles().report(cohort, scheduler.monitor());
   const Plan plan(selectors, options);
-  const std::vector<Archive> units = scheduler.run("selecting", plan.ids(folds), [&](run::Unit& unit) {
+  const auto work = [&](run::Unit& unit) {
     const auto problem = problems.get(unit.index / plan.size());
     const std::size_t step = unit.index % plan.size();
     return step < plan.runs ? do_run(*problem, options, unit)
                             : do_other(plan.others[step - plan.runs], cohort, *problem, options, unit);
-  });
+  };
+  const std::vector<Archive> units = scheduler.run(
+      "selecting", plan.ids(folds), work, plan.unit_bytes(splits[0], cohort.features.size(), options));
 
   std::vector<Compared> results(selectors.size());
   for (std::size_t i = 0; i < results.size(); ++i) {

@@ -1,6 +1,7 @@
 #include "cae/model.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace oncoloom::cae {
 
@@ -17,16 +18,22 @@ Archive Model::stored() const {
 
 Model Model::load(const Archive& archive) {
   const Names& features = archive.list("features");
+  if (distinct(features).size() != features.size()) archive.reject("features");
   const Indices panel = NameIndex(features).find(archive.list("panel"));
-  if (panel.empty() || std::ranges::count(panel, absent) > 0) archive.reject("panel");
+  if (panel.empty() || std::ranges::count(panel, absent) > 0 ||
+      distinct(archive.list("panel")).size() != panel.size())
+    archive.reject("panel");
+  const auto finite = [&](const std::string& name, std::size_t rows) -> const Matrix<float>& {
+    const Matrix<float>& values = archive.array<float>(name, rows, features.size());
+    if (!std::ranges::all_of(values.flat(), [](float value) { return std::isfinite(value); }))
+      archive.reject(name);
+    return values;
+  };
   const auto row = [&](const std::string& name) {
-    const auto values = archive.array<float>(name, 1, features.size()).flat();
+    const auto values = finite(name, 1).flat();
     return std::vector<float>(values.begin(), values.end());
   };
-  return {features,
-          panel,
-          {row("lows"), row("spans"), row("means")},
-          archive.array<float>("coefficients", panel.size(), features.size())};
+  return {features, panel, {row("lows"), row("spans"), row("means")}, finite("coefficients", panel.size())};
 }
 
 }  // namespace oncoloom::cae

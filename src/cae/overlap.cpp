@@ -29,6 +29,7 @@ struct Part {
 struct Plan {
   std::vector<Part> parts;
   std::vector<Task> tasks;
+  double unit_bytes = 0;
 
   void add(const Cohort& cohort, const std::string& name, const Holdout& holdout, const Options& options,
            Replicates& panels, Monitor& monitor) {
@@ -36,12 +37,14 @@ struct Plan {
       tasks.push_back({fmt::format("{} k {} {}", name, options.k, what), parts.size() - 1, &panel});
     };
     parts.push_back({&cohort, cohort.split(holdout), options});
-    Profiles(cohort, parts.back().split).require_room(options, cohort.data.source);
+    Room::of(cohort, parts.back().split.kept).require(options, cohort.data.source);
+    unit_bytes = std::max(
+        unit_bytes, run_bytes(parts.back().split.kept.size(), cohort.features.size(), options) +
+                        share_of_problem(parts.back().split, cohort.features.size(), options, options.runs));
     add_task("seed 1", panels.panel);
     add_task("seed 2", panels.other_seed);
     const learn::Split halves = learn::hold_out(cohort.rows, 0.5, Random(holdout.seed).derive("halves"));
-    const auto has_room = [&](const Indices& rows) { return Profiles(cohort, {rows}).has_room(options); };
-    if (!has_room(halves.kept) || !has_room(halves.held)) {
+    if (!Room::of(cohort, halves.kept).fits(options) || !Room::of(cohort, halves.held).fits(options)) {
       monitor.warn(fmt::format("half of {} is too little for a panel of {}", cohort.data.source, options.k));
       return;
     }
@@ -53,6 +56,7 @@ struct Plan {
 };
 
 void keep_columns(Table<float>& table, const Indices& columns, const std::string& other, Monitor& monitor) {
+  if (columns == all_indices(table.features.size())) return;
   const Names kept = pick(table.features, columns);
   monitor.dropped(fmt::format("features of {} that {} lacks", table.source, other),
                   missing_from(table.features, kept));
@@ -89,25 +93,27 @@ std::vector<Overlap> overlap(const std::array<const Cohort*, 2>& cohorts,
   }
   Names ids;
   for (const Task& task : plan.tasks) {
-    for (std::size_t run = 1; run <= options.runs; ++run)
-      ids.push_back(fmt::format("{} selector {}", task.name, run));
+    for (std::size_t run = 0; run < options.runs; ++run) ids.push_back(task.name + " " + run_id(run));
   }
   Problems problems(plan.parts.size(), [&](std::size_t number) {
     const Part& part = plan.parts[number];
     return std::make_shared<const Problem>(*part.cohort, part.split, part.options,
                                            scheduler.random("components"));
   });
-  const std::vector<Archive> units = scheduler.run("selecting", ids, [&](run::Unit& unit) {
+  const auto work = [&](run::Unit& unit) {
     const std::size_t number = plan.tasks[unit.index / options.runs].problem;
     return do_run(*problems.get(number), plan.parts[number].options, unit);
-  });
+  };
+  const std::vector<Archive> units = scheduler.run("selecting", ids, work, plan.unit_bytes);
 
   for (std::size_t i = 0; i < plan.tasks.size(); ++i) {
     scheduler.monitor().progress("scoring", static_cast<double>(i) / static_cast<double>(plan.tasks.size()));
     const Task& task = plan.tasks[i];
     const auto runs =
         read_runs(std::span(units).subspan(i * options.runs, options.runs), cohorts[0]->features.size());
-    *task.panel = final_panel(*problems.get(task.problem), runs, plan.parts[task.problem].options);
+    *task.panel = options.refine > 0
+                      ? refined_panel(runs, cohorts[0]->features.size())
+                      : voted_panel(*problems.get(task.problem), runs, plan.parts[task.problem].options.k);
   }
   for (const Index c : {0U, 1U}) {
     const Profiles profiles(*cohorts[c], cohorts[c]->split(holdout));

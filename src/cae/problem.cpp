@@ -6,8 +6,8 @@
 
 #include "cae/ridge.hpp"
 #include "oncoloom/core/ranking.hpp"
+#include "oncoloom/learn/search.hpp"
 #include "oncoloom/learn/spectral.hpp"
-#include "oncoloom/learn/subset.hpp"
 #include "oncoloom/stats/metrics.hpp"
 
 namespace oncoloom::cae {
@@ -15,6 +15,8 @@ namespace {
 
 constexpr std::size_t few_samples_per_feature = 10;
 constexpr double max_weight = 10;
+
+bool weighs_samples(std::size_t rows, std::size_t k) { return rows <= few_samples_per_feature * k; }
 
 double sum_of_squares(compute::View values) {
   const std::vector<double> squares = column_squares(values);
@@ -40,16 +42,30 @@ double remainder(compute::View values, compute::View scores) {
 Problem::Problem(const Cohort& cohort, learn::Split split, const Options& options, Random random)
     : profiles_(cohort, std::move(split)),
       k_(std::min(options.k, profiles_.varying.size())),
-      rank_(options.rank.value_or(std::max<std::size_t>(128, options.nodes() * 5 / 4))),
+      rank_(outputs(profiles_.training.rows, profiles_.features(), options)),
       random_(random) {}
+
+std::size_t Problem::outputs(std::size_t rows, std::size_t features, const Options& options) {
+  const std::size_t rank =
+      std::min(options.rank.value_or(std::max<std::size_t>(128, options.nodes() * 5 / 4)), rows);
+  return rank == 0 ? features : std::min(rank, features);
+}
+
+double Problem::shared_bytes(std::size_t rows, std::size_t features, const Options& options) {
+  const std::size_t rank = outputs(rows, features, options);
+  double bytes = rank < features ? 4.0 * static_cast<double>(rank * (rows + features)) : 0;
+  if (options.refine == 0) return bytes;
+  bytes += learn::Gram::bytes(rows, features);
+  if (!weighs_samples(rows, options.k)) return bytes;
+  return bytes + learn::Gram::bytes(rows, features) + 4.0 * static_cast<double>(rows * features);
+}
 
 const Problem::Components& Problem::components() const {
   return components_.get([&] {
     const compute::View data = profiles_.training;
     Components made;
-    const std::size_t rank = std::min(rank_, data.rows);
-    if (rank == 0 || rank >= data.cols) return made;
-    made.basis = learn::principal_subspace(data, rank, random_);
+    if (rank_ == data.cols) return made;
+    made.basis = learn::principal_subspace(data, rank_, random_);
     made.scores = learn::product(data, false, made.basis);
     made.remainder = remainder(data, made.scores);
     return made;
@@ -61,16 +77,12 @@ const learn::Gram& Problem::gram() const {
 }
 
 const Indices& Problem::greedy() const {
-  return greedy_.get([&] {
-    learn::Subset subset(gram(), k_, {});
-    subset.grow();
-    return subset.features();
-  });
+  return greedy_.get([&] { return learn::select_greedily(gram(), k_); });
 }
 
 const learn::Gram& Problem::search_gram() const {
   const compute::View data = profiles_.training;
-  if (data.rows > few_samples_per_feature * k_) return gram();
+  if (!weighs_samples(data.rows, k_)) return gram();
   return weighted_gram_.get([&] {
     const std::vector<double> errors = Ridge(data, Codes::of(profiles_, greedy()).training).left_out_errors();
     const double typical = stats::mean(errors);

@@ -24,6 +24,11 @@ class Problem {
 
   Problem(const Cohort& cohort, learn::Split split, const Options& options, Random random);
 
+  /// How many components or features a decoder rebuilds, for training rows of this shape.
+  [[nodiscard]] static std::size_t outputs(std::size_t rows, std::size_t features, const Options& options);
+  /// About the memory of the parts that its runs will ask for, beyond the profiles.
+  [[nodiscard]] static double shared_bytes(std::size_t rows, std::size_t features, const Options& options);
+
   [[nodiscard]] const Profiles& profiles() const { return profiles_; }
   [[nodiscard]] const Components& components() const;
   [[nodiscard]] const learn::Gram& gram() const;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "oncoloom/cae/cohort.hpp"
@@ -22,6 +24,10 @@ struct Scaling {
     return {pick(lows, features), pick(spans, features), pick(means, features)};
   }
   [[nodiscard]] Matrix<float> scaled(Matrix<float> values) const;
+  /// The features that are not constant.
+  [[nodiscard]] Indices varying() const {
+    return indices_where(spans.size(), [&](Index j) { return spans[j] > 0; });
+  }
   /// A missing value stays one.
   [[nodiscard]] float scaled(std::size_t feature, float value) const {
     return spans[feature] > 0 ? (value - lows[feature]) / spans[feature] - means[feature] : 0;
@@ -29,6 +35,17 @@ struct Scaling {
   [[nodiscard]] float unscaled(std::size_t feature, float value) const {
     return (value + means[feature]) * spans[feature] + lows[feature];
   }
+};
+
+/// What a panel and a selector's nodes must fit into.
+struct Room {
+  std::size_t samples = 0;
+  std::size_t varying = 0;  ///< Features.
+
+  [[nodiscard]] static Room of(const Cohort& cohort, const Indices& training);
+  [[nodiscard]] bool fits(const Options& options) const;
+  /// Throws InputError, saying why, if they do not.
+  void require(const Options& options, const std::string& source) const;
 };
 
 /// The training and held-out rows of a cohort, scaled.
@@ -39,15 +56,16 @@ struct Profiles {
   Scaling scaling;
   compute::Tensor training;  ///< A missing value is zero, its feature's mean.
   Matrix<float> held_out;    ///< A missing value is NaN.
-  Indices varying;           ///< The features that are not constant.
+  Indices varying;
 
   [[nodiscard]] std::size_t features() const { return training.cols; }
-  /// Whether there are enough features and samples for the panel and the nodes.
-  [[nodiscard]] bool has_room(const Options& options) const;
-  /// Throws InputError, saying why, if not.
-  void require_room(const Options& options, const std::string& source) const;
-  /// Logs the split, and the constant features.
+  [[nodiscard]] Room room() const { return {training.rows, varying.size()}; }
+  /// Logs the split, the constant features, and a held-out value that outweighs the rest.
   void report(const Cohort& cohort, Monitor& monitor) const;
+
+ private:
+  /// Says where the held-out value furthest from its feature's training mean is, if that is over `limit`.
+  [[nodiscard]] std::optional<std::string> outlier(const Cohort& cohort, float limit) const;
 };
 
 /// `values` with zero, the mean, for each NaN.

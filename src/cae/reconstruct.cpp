@@ -8,6 +8,7 @@
 #include "cae/model.hpp"
 #include "oncoloom/core/error.hpp"
 #include "oncoloom/core/features.hpp"
+#include "oncoloom/core/parallel.hpp"
 #include "oncoloom/learn/gram.hpp"
 #include "oncoloom/stats/metrics.hpp"
 
@@ -49,7 +50,24 @@ Indices measured_rows(const Table<float>& cohort, const Indices& columns, Monito
   return rows;
 }
 
-double correlation(const std::vector<float>& rebuilt, const std::vector<float>& measured) {
+/// All the features in their own units, from the panel's `scaled` values.
+Matrix<float> rebuild(const Model& model, const Matrix<float>& scaled) {
+  constexpr std::size_t block = 192;
+  const compute::Tensor codes(scaled);
+  const compute::Tensor coefficients(model.coefficients);
+  Matrix<float> values(codes.rows, coefficients.cols);
+  parallel_blocks(codes.rows, block, [&](std::size_t first, std::size_t count) {
+    const compute::Tensor product = learn::product(codes.row_range(first, count), false, coefficients);
+    for (std::size_t i = 0; i < count; ++i) {
+      const Matrix<float> row = compute::download(product.row_range(i, 1));
+      for (std::size_t j = 0; j < row.size(); ++j)
+        values(first + i, j) = model.scaling.unscaled(j, row(0, j));
+    }
+  });
+  return values;
+}
+
+double correlation(std::span<const float> rebuilt, std::span<const float> measured) {
   std::vector<double> x;
   std::vector<double> y;
   for (std::size_t i = 0; i < measured.size(); ++i) {
@@ -65,7 +83,7 @@ double correlation(const std::vector<float>& rebuilt, const std::vector<float>& 
 Reconstruction reconstruct(const Archive& stored, const Table<float>& cohort, bool any_scale,
                            Monitor& monitor) {
   const Model model = Model::load(stored);
-  const Indices found = match_features(cohort.features, model.features);
+  Indices found = match_features(cohort.features, model.features);
   const Indices columns = pick(found, model.panel);
   if (const Names lacking = unmatched(stored.list("panel"), columns); !lacking.empty()) {
     throw InputError(fmt::format("{} lacks {} of the panel's {} features: {}", cohort.source, lacking.size(),
@@ -82,21 +100,36 @@ Reconstruction reconstruct(const Archive& stored, const Table<float>& cohort, bo
   }
 
   Reconstruction result{{{cohort.source, pick(cohort.samples, rows), model.features},
-                         compute::download(learn::product(compute::Tensor(imputed(std::move(scaled))), false,
-                                                          compute::Tensor(model.coefficients)))}};
+                         rebuild(model, imputed(std::move(scaled)))},
+                        rows};
   Matrix<float>& values = result.profiles.values;
   for (std::size_t i = 0; i < values.rows(); ++i) {
-    for (std::size_t j = 0; j < values.cols(); ++j) values(i, j) = model.scaling.unscaled(j, values(i, j));
+    if (!std::ranges::all_of(values.row(i), [](float value) { return std::isfinite(value); })) {
+      throw InputError(fmt::format("{}: the panel's values of {} are too large to rebuild from",
+                                   cohort.source, cohort.samples[rows[i]]));
+    }
     for (std::size_t j = 0; j < columns.size(); ++j) {
       if (!std::isnan(measured(i, j))) values(i, model.panel[j]) = measured(i, j);
     }
   }
-  for (Index j = 0; j < found.size(); ++j) {
-    if (found[j] == absent || std::ranges::count(model.panel, j) > 0) continue;
-    result.checked.push_back(model.features[j]);
-    result.correlations.push_back(correlation(values.column(j), pick(cohort.values.column(found[j]), rows)));
-  }
+  for (const Index j : model.panel) found[j] = absent;
+  result.checked = indices_where(found.size(), [&](Index j) { return found[j] != absent; });
+  result.columns = pick(found, result.checked);
   return result;
+}
+
+std::vector<double> agreement(const Reconstruction& result, const Table<float>& cohort) {
+  const Indices samples = all_indices(result.rows.size());
+  std::vector<double> correlations(result.checked.size());
+  parallel_blocks(correlations.size(), 32, [&](std::size_t first, std::size_t count) {
+    const Matrix<float> rebuilt =
+        result.profiles.values.select(samples, std::span(result.checked).subspan(first, count)).transposed();
+    const Matrix<float> measured =
+        cohort.values.select(result.rows, std::span(result.columns).subspan(first, count)).transposed();
+    for (std::size_t j = 0; j < count; ++j)
+      correlations[first + j] = correlation(rebuilt.row(j), measured.row(j));
+  });
+  return correlations;
 }
 
 }  // namespace oncoloom::cae

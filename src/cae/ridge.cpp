@@ -4,34 +4,40 @@
 #include <cmath>
 #include <numeric>
 
-#include "oncoloom/compute/linear.hpp"
 #include "oncoloom/core/parallel.hpp"
-#include "oncoloom/learn/spectral.hpp"
-#include "oncoloom/learn/subset.hpp"
+#include "oncoloom/learn/search.hpp"
+#include "oncoloom/learn/solve.hpp"
 
 namespace oncoloom::cae {
 namespace {
 
 using compute::Tensor;
 
-/// Each row's squared error over the values that are not missing. targets(i) gives row i of those.
+/// Each row's squared error over the values that are not missing. targets(row, first, count) gives a run of
+/// those.
 template <class Targets>
 std::vector<double> row_errors(const Matrix<float>& codes, compute::View coefficients, Targets targets) {
-  constexpr std::size_t block = 96;
+  constexpr std::size_t block_rows = 192;
+  constexpr std::size_t block_cols = 768;
   const Tensor inputs(codes);
-  std::vector<double> errors(codes.rows());
-  parallel_for((codes.rows() + block - 1) / block, [&](std::size_t number) {
-    const std::size_t first = number * block;
-    const Tensor product(std::min(block, codes.rows() - first), coefficients.cols);
-    compute::multiply(inputs.row_range(first, product.rows), coefficients, product);
-    for (std::size_t i = 0; i < product.rows; ++i) {
-      const Matrix<float> rebuilt = compute::download(product.row_range(i, 1));
-      const Matrix<float> truth = targets(first + i);
-      errors[first + i] =
-          std::transform_reduce(truth.data(), truth.data() + truth.size(), rebuilt.data(), 0.0, std::plus(),
-                                [](double a, double b) { return std::isnan(a) ? 0 : (a - b) * (a - b); });
-    }
+  Matrix<double> parts(codes.rows(), (coefficients.cols + block_cols - 1) / block_cols);
+  parallel_blocks(coefficients.cols, block_cols, [&](std::size_t start, std::size_t cols) {
+    parallel_blocks(codes.rows(), block_rows, [&](std::size_t first, std::size_t rows) {
+      const Tensor product =
+          learn::product(inputs.row_range(first, rows), false, coefficients.col_range(start, cols));
+      for (std::size_t i = 0; i < rows; ++i) {
+        Matrix<float> misses = compute::download(product.row_range(i, 1));
+        std::ranges::transform(misses.flat(), targets(first + i, start, cols).flat(), misses.data(),
+                               [](float rebuilt, float truth) { return rebuilt - truth; });
+        misses = imputed(std::move(misses));
+        parts(first + i, start / block_cols) =
+            std::transform_reduce(misses.data(), misses.data() + cols, misses.data(), 0.0);
+      }
+    });
   });
+  std::vector<double> errors;
+  for (std::size_t i = 0; i < parts.rows(); ++i)
+    errors.push_back(std::reduce(parts.row(i).begin(), parts.row(i).end()));
   return errors;
 }
 
@@ -44,16 +50,15 @@ Codes Codes::of(const Profiles& profiles, const Indices& panel) {
 
 Ridge::Ridge(compute::View targets, const Matrix<float>& codes) : targets_(targets), codes_(codes) {
   const Matrix<double> transposed = codes.transposed().cast<double>();
-  Matrix<double> gram = learn::combine(transposed, Tensor(codes));
-  for (std::size_t i = 0; i < gram.rows(); ++i) gram(i, i) += learn::subset_penalty;
-  inverse_ = learn::Cholesky(std::move(gram)).inverse();
+  inverse_ = learn::Cholesky(learn::combine(transposed, Tensor(codes)), learn::subset_penalty).inverse();
   const Tensor solver(learn::combine(inverse_, Tensor(codes.transposed())).cast<float>());
   coefficients_ = learn::product(solver, false, targets);
 }
 
 std::vector<double> Ridge::training_errors() const {
-  return row_errors(codes_, coefficients_,
-                    [&](std::size_t row) { return compute::download(targets_.row_range(row, 1)); });
+  return row_errors(codes_, coefficients_, [&](std::size_t row, std::size_t first, std::size_t count) {
+    return compute::download(targets_.row_range(row, 1).col_range(first, count));
+  });
 }
 
 double Ridge::training_mse() const {
@@ -62,9 +67,10 @@ double Ridge::training_mse() const {
 }
 
 double Ridge::mse(const Matrix<float>& codes, const Matrix<float>& targets) const {
-  const std::vector<double> errors = row_errors(codes, coefficients_, [&](std::size_t row) {
-    return Matrix<float>(1, targets.cols(), targets.row(row));
-  });
+  const std::vector<double> errors =
+      row_errors(codes, coefficients_, [&](std::size_t row, std::size_t first, std::size_t count) {
+        return Matrix<float>(1, count, targets.row(row).subspan(first));
+      });
   const auto known = std::ranges::count_if(targets.flat(), [](float value) { return !std::isnan(value); });
   return known == 0 ? not_available : std::reduce(errors.begin(), errors.end()) / static_cast<double>(known);
 }

@@ -1,9 +1,12 @@
 #include "cae/rivals.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <set>
 
+#include "oncoloom/core/error.hpp"
 #include "oncoloom/core/ranking.hpp"
 #include "oncoloom/learn/elastic_net.hpp"
 #include "oncoloom/learn/forest.hpp"
@@ -37,6 +40,24 @@ std::vector<double> lasso_scores(const Matrix<float>& values, const Indices& cla
 }
 
 }  // namespace
+
+double rival_bytes(std::string_view rival, std::size_t rows, std::size_t features) {
+  constexpr std::size_t most_in_a_graph = 100000;
+  if ((rival == "mcfs" || rival == "udfs") && rows > most_in_a_graph) {
+    throw InputError(
+        fmt::format("{} compares every pair of samples, so it takes at most {} in a fold, and there are {}",
+                    rival, most_in_a_graph, rows),
+        "name the other selectors with --selectors");
+  }
+  const auto copies = [&](double count, std::size_t cols) {
+    return count * sizeof(float) * static_cast<double>(rows * cols);
+  };
+  if (rival == "greedy") return learn::Gram::bytes(rows, features);
+  if (rival == "variance" || rival == "random") return 0;
+  if (rival == "mcfs") return copies(1, 1500);  // Lanczos's vectors, and then the active features
+  if (rival == "udfs") return copies(6, std::min(features, udfs_features));
+  return copies(rival == "svm-rfe" ? 3 : 2, features);
+}
 
 Indices select_by(std::string_view rival, const Problem& problem, const Indices& classes, std::size_t k,
                   Random random, Monitor& monitor) {

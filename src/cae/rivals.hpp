@@ -11,4 +11,7 @@ namespace oncoloom::cae {
 [[nodiscard]] Indices select_by(std::string_view rival, const Problem& problem, const Indices& classes,
                                 std::size_t k, Random random, Monitor& monitor);
 
+/// About the memory that this takes. Throws InputError if it would take too long.
+[[nodiscard]] double rival_bytes(std::string_view rival, std::size_t rows, std::size_t features);
+
 }  // namespace oncoloom::cae

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "cae/training.hpp"
+#include "oncoloom/core/error.hpp"
 #include "oncoloom/core/ranking.hpp"
 #include "oncoloom/learn/tempering.hpp"
 
@@ -17,25 +18,22 @@ constexpr std::array checkpoint_fields{&Checkpoint::epoch, &Checkpoint::temperat
                                        &Checkpoint::loss, &Checkpoint::validation};
 
 /// The `count` that greedy selection takes from `pool`, in its order.
-Indices greedy_among(const learn::Gram& gram, const Indices& pool, std::size_t count) {
-  const learn::Gram within(gram, pool);
-  learn::Subset subset(within, count);
-  subset.grow();
-  return pick(pool, subset.features());
+Indices greedy_among(const learn::Gram& gram, Indices pool, std::size_t count) {
+  std::ranges::sort(pool);
+  return pick(pool, learn::select_greedily({gram, pool}, count));
 }
 
 void refine(const Problem& problem, const Indices& chosen, const Options& options, Random& random,
             Monitor& monitor, Archive& result) {
   const learn::Gram& gram = problem.search_gram();
-  learn::Subset subset(gram, options.k,
-                       chosen.size() > options.k ? greedy_among(gram, chosen, options.k) : chosen);
-  subset.grow();
-  subset.exchange();
-  result.arrays["exchanged"] = as_row(subset.features());
-  result.set_number("exchanged_error", subset.error());
-  subset = learn::temper(gram, subset, options.refine, random, monitor);
-  result.arrays["panel"] = as_row(subset.features());
-  result.set_number("error", subset.error());
+  const learn::Selected exchanged =
+      learn::exchange(gram, chosen.size() > options.k ? greedy_among(gram, chosen, options.k)
+                                                      : learn::select_greedily(gram, options.k, chosen));
+  result.arrays["exchanged"] = as_row(exchanged.features);
+  result.set_number("exchanged_error", exchanged.error);
+  const learn::Selected best = learn::temper(gram, exchanged.features, options.refine, random, monitor);
+  result.arrays["panel"] = as_row(greedy_among(gram, best.features, options.k));
+  result.set_number("error", best.error);
 }
 
 Run read_run(const Archive& unit, std::size_t features) {
@@ -58,6 +56,35 @@ Run read_run(const Archive& unit, std::size_t features) {
 }
 
 }  // namespace
+
+std::string run_id(std::size_t number) { return fmt::format("network {}", number + 1); }
+
+double run_bytes(std::size_t rows, std::size_t features, const Options& options) {
+  constexpr std::size_t most_refined = 2000;
+  if (options.refine > 0 && options.k > most_refined) {
+    throw UsageError(
+        fmt::format("-k is {}, but at most {} features can be refined, as the time grows with their cube",
+                    options.k, most_refined),
+        "pass --refine 0 to take the networks' votes");
+  }
+  const auto real = [](std::size_t count) { return static_cast<double>(count); };
+  const double nodes = real(options.nodes());
+  const double hidden = real(options.hidden);
+  const double outputs = real(Problem::outputs(rows, features, options));
+  const double weights = 5 * nodes * real(features) + 3 * hidden * (nodes + hidden + outputs);
+  const double batch = real(std::min(options.batch, rows)) * (2 * real(features) + outputs + 6 * hidden);
+  const double validation = real(std::min<std::size_t>(rows / 4, 256)) * real(features);
+  const double training = sizeof(float) * (weights + batch + validation);
+  return std::max(training, options.refine > 0 ? learn::tempering_bytes(options.k, rows, features) : 0);
+}
+
+double share_of_problem(const learn::Split& split, std::size_t features, const Options& options,
+                        std::size_t units) {
+  const double bytes =
+      sizeof(float) * static_cast<double>((split.kept.size() + split.held.size()) * features) +
+      Problem::shared_bytes(split.kept.size(), features, options);
+  return bytes * std::min(1.0, 2.0 / static_cast<double>(units));
+}
 
 Archive do_run(const Problem& problem, const Options& options, run::Unit& unit) {
   const double training_share = options.refine > 0 ? 0.5 : 1;
@@ -109,18 +136,19 @@ Indices most_voted(std::span<const Run> runs, std::size_t most) {
 }
 
 Indices voted_panel(const Problem& problem, std::span<const Run> runs, std::size_t k) {
-  Indices voted = most_voted(runs, k);
-  if (voted.size() == k) return voted;
-  learn::Subset panel(problem.gram(), k, voted);
-  panel.grow();
-  return panel.features();
+  const Indices voted = most_voted(runs, k);
+  return voted.size() == k ? voted : learn::select_greedily(problem.gram(), k, voted);
+}
+
+Indices refined_panel(std::span<const Run> runs, std::size_t features) {
+  // Ties in frequency keep greedy selection's order, so that the start of the panel is a good one too.
+  const Indices& best = best_of(runs).panel;
+  return largest(frequencies(runs, &Run::panel, features), best.size(), best);
 }
 
 Indices final_panel(const Problem& problem, std::span<const Run> runs, const Options& options) {
-  if (options.refine == 0) return voted_panel(problem, runs, options.k);
-  // Ties in frequency keep greedy selection's order, so that the start of the panel is a good one too.
-  return largest(frequencies(runs, &Run::panel, problem.profiles().features()), options.k,
-                 greedy_among(problem.search_gram(), best_of(runs).panel, options.k));
+  return options.refine > 0 ? refined_panel(runs, problem.profiles().features())
+                            : voted_panel(problem, runs, options.k);
 }
 
 void warn_of_unsettled(std::span<const Run> runs, const Options& options, Monitor& monitor) {

@@ -32,10 +32,10 @@ Confusion classify(const Matrix<float>& values, const Indices& classes, std::siz
   Indices training = split.kept;
   std::erase_if(training, [&](Index row) { return classes[row] == absent; });
   if (training.empty() || split.held.empty()) return confusion;
-  Monitor silent;
-  const learn::LinearSvm svm(values.select_rows(training), pick(classes, training), silent);
-  for (const Index row : split.held) {
-    if (classes[row] != absent) ++confusion(classes[row], svm.predict(values.row(row)));
+  const learn::LinearSvm svm(values.select_rows(training), pick(classes, training));
+  const Indices predicted = svm.predict(values.select_rows(split.held));
+  for (std::size_t i = 0; i < predicted.size(); ++i) {
+    if (const Index actual = classes[split.held[i]]; actual != absent) ++confusion(actual, predicted[i]);
   }
   return confusion;
 }

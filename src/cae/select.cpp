@@ -1,13 +1,12 @@
 #include "oncoloom/cae/select.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "cae/model.hpp"
 #include "cae/runs.hpp"
 #include "cae/scores.hpp"
 #include "oncoloom/core/parallel.hpp"
+#include "oncoloom/core/resources.hpp"
 
 namespace oncoloom::cae {
 
@@ -17,17 +16,22 @@ Selection::Selection(Cohort& cohort, const Holdout& holdout, const Options& opti
       options_(options),
       problem_(
           std::make_unique<Problem>(cohort, cohort.split(holdout), options, scheduler.random("components"))) {
-  cohort.data.values = {};
-  problem_->profiles().require_room(options, cohort.data.source);
+  problem_->profiles().room().require(options, cohort.data.source);
   problem_->profiles().report(cohort, scheduler.monitor());
+  cohort.data.values = {};
+  const compute::View data = problem_->profiles().training;
+  const double unit_bytes = run_bytes(data.rows, data.cols, options);
+  require_memory(Problem::shared_bytes(data.rows, data.cols, options) + unit_bytes, "selecting",
+                 "keep fewer features, or choose a smaller -k");
   // Made now, by all the threads, since every run would wait for them.
   static_cast<void>(problem_->components());
   if (options.refine > 0) static_cast<void>(problem_->search_gram());
 
   Names ids;
-  for (std::size_t run = 1; run <= options.runs; ++run) ids.push_back(fmt::format("selector {}", run));
+  for (std::size_t run = 0; run < options.runs; ++run) ids.push_back(run_id(run));
   runs_ = read_runs(
-      scheduler.run("selecting", ids, [&](run::Unit& unit) { return do_run(*problem_, options, unit); }),
+      scheduler.run(
+          "selecting", ids, [&](run::Unit& unit) { return do_run(*problem_, options, unit); }, unit_bytes),
       cohort.features.size());
   warn_of_unsettled(runs_, options, scheduler.monitor());
   panel_ = final_panel(*problem_, runs_, options);

@@ -4,8 +4,6 @@
 #include <map>
 #include <set>
 
-#include "oncoloom/core/ranking.hpp"
-
 namespace oncoloom::cae {
 namespace {
 
@@ -40,17 +38,22 @@ std::vector<TopList> top_lists(std::span<const Run> runs, const Options& options
   return lists;
 }
 
-std::vector<Union> unions_of(const std::vector<TopList>& lists, std::size_t features) {
+std::vector<Union> unions_of(const std::vector<TopList>& lists, std::span<const Run> runs,
+                             std::size_t features) {
   std::map<std::size_t, Indices> counts;
   for (const TopList& list : lists) {
     Indices& own = counts.try_emplace(list.top, features).first->second;
     if (list.runs > largest_united) continue;
     for (const Index feature : list.features) ++own[feature];
   }
+  runs = runs.first(std::min(runs.size(), largest_united));
+  const Indices votes = frequencies(runs, &Run::chosen, features);
+  const Indices ranked = most_voted(runs, features);
   std::vector<Union> unions;
   for (const auto& [top, own] : counts) {
-    const Indices members = largest(own, features - std::ranges::count(own, 0U));
-    unions.push_back({top, members, pick(own, members)});
+    Indices members = ranked;
+    std::erase_if(members, [&systems = own](Index j) { return systems[j] == 0; });
+    unions.push_back({top, members, pick(own, members), pick(votes, members)});
   }
   return unions;
 }

@@ -81,7 +81,7 @@ Tuning tune(const Cohort& cohort, const Grid& grid, const Holdout& holdout, Opti
                       holdout.stratified ? pick(cohort.classes, outer.kept) : Indices());
   if (inner.held.empty()) throw InputError(cohort.data.source + ": there are too few samples to validate on");
   const Problem problem(cohort, inner, options, scheduler.random("components"));
-  problem.profiles().require_room(options, cohort.data.source);
+  problem.profiles().room().require(options, cohort.data.source);
   problem.profiles().report(cohort, scheduler.monitor());
   scheduler.monitor().note(fmt::format("those choose the setting, and {} others test it", outer.held.size()));
   static_cast<void>(problem.components());
@@ -89,14 +89,16 @@ Tuning tune(const Cohort& cohort, const Grid& grid, const Holdout& holdout, Opti
   std::vector<Trial> trials = settings_of(grid, options, inner.kept.size());
   Names ids;
   for (const Trial& trial : trials) {
-    for (std::size_t run = 1; run <= options.runs; ++run) {
+    for (std::size_t run = 0; run < options.runs; ++run) {
       ids.push_back(
-          fmt::format("hidden {} epochs {} lr {} selector {}", trial.hidden, trial.epochs, trial.lr, run));
+          fmt::format("hidden {} epochs {} lr {} {}", trial.hidden, trial.epochs, trial.lr, run_id(run)));
     }
   }
-  const std::vector<Archive> units = scheduler.run("tuning", ids, [&](run::Unit& unit) {
-    return try_run(problem, options, trials[unit.index / options.runs], unit);
-  });
+  options.hidden = trials.back().hidden;  // the widest
+  const std::vector<Archive> units = scheduler.run(
+      "tuning", ids,
+      [&](run::Unit& unit) { return try_run(problem, options, trials[unit.index / options.runs], unit); },
+      run_bytes(inner.kept.size(), cohort.features.size(), options));
 
   std::vector<std::vector<Run>> runs(trials.size());
   parallel_for(trials.size(), [&](std::size_t i) {

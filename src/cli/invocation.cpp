@@ -109,7 +109,7 @@ std::string help_text(const CLI::App& app, const Command& command, const std::ve
   return app.help();
 }
 
-/// A run of an earlier format keeps the defaults of its day. Returns whether it has nothing left to do.
+/// A run of an earlier release keeps the defaults of its day. Returns whether it has nothing left to do.
 bool adopt_earlier_run(const std::string& dir, const std::vector<Binding>& bindings) {
   const auto earlier = dir.empty() ? std::nullopt : run::earlier_run(dir);
   if (!earlier) return false;

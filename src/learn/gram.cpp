@@ -56,13 +56,28 @@ Matrix<double> rows_in_double(View matrix, std::span<const Index> rows) {
   return compute::download(picked).cast<double>();
 }
 
+/// combine(), for a result that is known to be symmetric.
+Matrix<double> symmetric_product(const Matrix<double>& weights, View columns) {
+  Matrix<double> out(columns.cols, columns.cols);
+  for_each_tile(out.rows(), 96, [&](std::size_t first, std::size_t count) {
+    const Matrix<double> strip = combine(
+        {count, weights.cols(), weights.flat().subspan(first * weights.cols())}, columns.left(first + count));
+    for (std::size_t i = 0; i < count; ++i) std::ranges::copy(strip.row(i), out.row(first + i).begin());
+  });
+  out.mirror_lower_triangle();
+  return out;
+}
+
 }  // namespace
 
 Tensor product(View a, bool transpose_a, View b) {
   Tensor out(transpose_a ? a.cols : a.rows, b.cols);
   for_each_tile(out.rows, tile, [&](std::size_t first, std::size_t count) {
-    compute::multiply({transpose_a ? a.col_range(first, count) : a.row_range(first, count), transpose_a}, b,
-                      out.row_range(first, count));
+    const View rows = transpose_a ? a.col_range(first, count) : a.row_range(first, count);
+    parallel_blocks(b.cols, 8 * tile, [&](std::size_t start, std::size_t cols) {
+      compute::multiply({rows, transpose_a}, b.col_range(start, cols),
+                        out.row_range(first, count).col_range(start, cols));
+    });
   });
   return out;
 }
@@ -105,7 +120,7 @@ Gram::Gram(View centred)
       diagonal_(centred.cols),
       squared_diagonal_(centred.cols) {
   if (features() <= max_dense) {
-    keep_dense(rows(all_indices(features())));
+    keep_dense(rows_within(all_indices(features())));
   } else {
     for_each_tile(features(), is_wide() ? 2 * tile : tile, [&](std::size_t first, std::size_t count) {
       if (is_wide()) {
@@ -125,48 +140,67 @@ Gram::Gram(View centred)
 
 Gram::Gram(const Gram& whole, std::span<const Index> pool)
     : diagonal_(pool.size()), squared_diagonal_(pool.size()), trace_(whole.trace_) {
-  if (whole.is_dense()) {
-    keep_dense({whole.dense_.plain.select(pool, pool), whole.dense_.squared.select(pool, pool)});
-  } else if (whole.is_wide()) {
-    keep_dense(whole.wide_rows(pool, columns_of(whole.centred_, pool)));
-  } else {
-    const Matrix<double> own = rows_in_double(whole.square_, pool);
-    keep_dense({own.select(all_indices(pool.size()), pool), combine(own, columns_of(whole.square_, pool))});
-  }
+  keep_dense(whole.is_dense()
+                 ? Rows{whole.dense_.plain.select(pool, pool), whole.dense_.squared.select(pool, pool)}
+                 : whole.rows_within(pool));
+}
+
+double Gram::bytes(std::size_t samples, std::size_t features) {
+  const auto square = [](std::size_t side) { return static_cast<double>(side * side); };
+  return (features > 2 * samples ? 8 * square(samples) : 4 * square(features)) +
+         (features <= max_dense ? 32 * square(features) : 0);
 }
 
 void Gram::keep_dense(Rows rows) {
   dense_ = std::move(rows);
   square_ = {};
+  remembered_.reset();
   for (std::size_t j = 0; j < features(); ++j) {
     diagonal_[j] = dense_.plain(j, j);
     squared_diagonal_[j] = dense_.squared(j, j);
   }
 }
 
-Gram::Rows Gram::wide_rows(std::span<const Index> features, View columns) const {
-  const std::size_t count = features.size();
-  const Matrix<double> own = compute::download(columns_of(centred_, features)).transposed().cast<double>();
-  Matrix<double> stacked(2 * count, own.cols());  // so that the data are read once for both
-  std::ranges::copy(own.flat(), stacked.data());
-  std::ranges::copy(combine(own, square_).flat(), stacked.data() + own.size());
-  const Matrix<double> both = combine(stacked, columns);
-  return {{count, both.cols(), both.flat()}, {count, both.cols(), both.flat().subspan(count * both.cols())}};
+Matrix<double> Gram::squared_factors(std::span<const Index> features, const Matrix<double>& plain) const {
+  auto& [mutex, known] = *remembered_;
+  Matrix<double> squared(plain.rows(), plain.cols());
+  Indices unknown;
+  std::unique_lock lock(mutex);
+  for (Index i = 0; i < features.size(); ++i) {
+    if (const auto found = known.find(features[i]); found != known.end()) {
+      std::ranges::copy(found->second, squared.row(i).begin());
+    } else {
+      unknown.push_back(i);
+    }
+  }
+  lock.unlock();
+  const Matrix<double> made = combine(plain.select_rows(unknown), square_);
+  lock.lock();
+  if (2 * known.size() > square_.rows) known.clear();  // so that they take about as much memory as `square_`
+  for (std::size_t i = 0; i < unknown.size(); ++i) {
+    std::ranges::copy(made.row(i), squared.row(unknown[i]).begin());
+    known[features[unknown[i]]].assign(made.row(i).begin(), made.row(i).end());
+  }
+  return squared;
 }
 
-Gram::Rows Gram::rows(std::span<const Index> features) const {
-  if (is_dense()) {
-    Rows picked{{features.size(), this->features()}, {features.size(), this->features()}};
-    for (std::size_t i = 0; i < features.size(); ++i) {
-      std::ranges::copy(dense_.plain.row(features[i]), picked.plain.row(i).begin());
-      std::ranges::copy(dense_.squared.row(features[i]), picked.squared.row(i).begin());
-    }
-    return picked;
+Gram::Rows Gram::factors(std::span<const Index> features) const {
+  if (is_wide()) {
+    Matrix<double> own = compute::download(columns_of(centred_, features)).transposed().cast<double>();
+    Matrix<double> squared = squared_factors(features, own);
+    return {std::move(own), std::move(squared)};
   }
-  if (is_wide()) return wide_rows(features, centred_);
-  Matrix<double> own = rows_in_double(square_, features);
-  Matrix<double> squared = combine(own, square_);
-  return {std::move(own), std::move(squared)};
+  Matrix<double> units(features.size(), square_.rows);
+  for (std::size_t i = 0; i < features.size(); ++i) units(i, features[i]) = 1;
+  return {std::move(units), rows_in_double(square_, features)};
+}
+
+Gram::Rows Gram::rows_within(std::span<const Index> pool) const {
+  const Rows own = factors(pool);
+  const Tensor columns = columns_of(basis(), pool);
+  return {
+      is_wide() ? symmetric_product(own.plain, columns) : own.squared.select(all_indices(pool.size()), pool),
+      symmetric_product(own.squared, columns)};
 }
 
 }  // namespace oncoloom::learn

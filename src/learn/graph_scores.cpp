@@ -6,9 +6,10 @@
 #include <set>
 
 #include "oncoloom/compute/host.hpp"
-#include "oncoloom/core/bit_matrix.hpp"
 #include "oncoloom/learn/gram.hpp"
-#include "oncoloom/learn/nearest.hpp"
+#include "oncoloom/learn/knn_graph.hpp"
+#include "oncoloom/learn/least_angle.hpp"
+#include "oncoloom/learn/solve.hpp"
 #include "oncoloom/learn/spectral.hpp"
 
 namespace oncoloom::learn {
@@ -48,7 +49,7 @@ Matrix<double> spectral_vectors(const Matrix<Index>& nearest, std::size_t count)
 /// The sum over neighbourhoods X of X' (X X' + gamma I)^-1 X, each centred.
 Matrix<double> local_scatter(const Matrix<float>& centred) {
   const compute::Tensor data(centred);
-  const Matrix<Index> nearest = nearest_rows(data, neighbour_count).rows;
+  const Matrix<Index> nearest = knn_graph(data, neighbour_count).rows;
   Matrix<double> weighted(centred.rows(), centred.cols());  // L x, where the sum is x' L x
   for (Index i = 0; i < centred.rows(); ++i) {
     Indices members(nearest.row(i).begin(), nearest.row(i).end());
@@ -62,11 +63,11 @@ Matrix<double> local_scatter(const Matrix<float>& centred) {
     Matrix<double> gram(size, size);
     for (std::size_t a = 0; a < size; ++a) {
       for (std::size_t b = 0; b < size; ++b) {
-        gram(a, b) = std::transform_reduce(local.row(a).begin(), local.row(a).end(), local.row(b).begin(),
-                                           a == b ? gamma : 0);
+        gram(a, b) =
+            std::transform_reduce(local.row(a).begin(), local.row(a).end(), local.row(b).begin(), 0.0);
       }
     }
-    const Matrix<double> inverse = Cholesky(std::move(gram)).inverse();
+    const Matrix<double> inverse = Cholesky(std::move(gram), gamma).inverse();
     for (std::size_t a = 0; a < size; ++a) {
       for (std::size_t b = 0; b < size; ++b)
         compute::add_scaled(inverse(a, b), local.row(b), weighted.row(members[a]));
@@ -75,65 +76,25 @@ Matrix<double> local_scatter(const Matrix<float>& centred) {
   return combine(weighted.transposed(), data);
 }
 
-/// The feature that ties with the active ones soonest, and the step to there; `absent` at the full fit.
-std::pair<Index, double> next_tie(double level, std::span<const double> covariances,
-                                  std::span<const double> slopes, const Indices& active) {
-  std::pair<Index, double> next{absent, level};
-  for (Index j = 0; j < slopes.size(); ++j) {
-    for (const double sign : {1, -1}) {
-      const double closing = 1 - sign * slopes[j];
-      const double step = (level - sign * covariances[j]) / closing;
-      if (closing > 1e-6 && step < next.second && std::ranges::count(active, j) == 0)
-        next = {j, std::max(0.0, step)};
-    }
-  }
-  return next;
-}
-
 }  // namespace
-
-std::vector<double> least_angle(compute::View centred, const std::vector<double>& outcome,
-                                std::size_t count) {
-  Matrix<double> covariances = combine(as_row(outcome), centred);
-  Matrix<double> rows(count, centred.cols);  // of the Gram matrix, for the active features
-  std::vector<double> coefficients(centred.cols);
-  const auto strongest =
-      std::ranges::max_element(covariances.flat(), {}, [](double c) { return std::abs(c); });
-  auto entering = static_cast<Index>(strongest - covariances.flat().begin());
-  double level = std::abs(*strongest);
-  const double negligible = 1e-9 * level;
-  Indices active;
-  while (active.size() < count && entering != absent && level > negligible) {
-    const Matrix<double> column = compute::download(columns_of(centred, {&entering, 1})).cast<double>();
-    std::ranges::copy(combine(column.transposed(), centred).flat(), rows.row(active.size()).begin());
-    active.push_back(entering);
-    Matrix<double> gram = rows.select(all_indices(active.size()), active);
-    Matrix<double> signs(1, active.size());
-    for (std::size_t i = 0; i < active.size(); ++i) {
-      gram(i, i) *= 1 + 1e-10;
-      signs(0, i) = std::copysign(1, covariances(0, active[i]));
-    }
-    const Matrix<double> direction = Cholesky(std::move(gram)).solve(signs);
-    std::vector<double> slopes(centred.cols);
-    for (std::size_t i = 0; i < active.size(); ++i) compute::add_scaled(direction(0, i), rows.row(i), slopes);
-    double step = 0;
-    std::tie(entering, step) = next_tie(level, covariances.flat(), slopes, active);
-    for (std::size_t i = 0; i < active.size(); ++i) coefficients[active[i]] += step * direction(0, i);
-    compute::add_scaled(-step, slopes, covariances.flat());
-    level -= step;
-  }
-  return coefficients;
-}
 
 std::vector<double> mcfs_scores(compute::View centred, std::size_t clusters, std::size_t count,
                                 Monitor& monitor) {
-  const Matrix<double> vectors = spectral_vectors(nearest_rows(centred, neighbour_count).rows, clusters);
+  constexpr std::size_t together = 12;
+  const Matrix<double> vectors = spectral_vectors(knn_graph(centred, neighbour_count).rows, clusters);
   std::vector<double> scores(centred.cols);
-  for (std::size_t c = 0; c < clusters; ++c) {
-    monitor.progress("regressing", static_cast<double>(c) / static_cast<double>(clusters));
-    const auto coefficients = least_angle(centred, {vectors.row(c).begin(), vectors.row(c).end()}, count);
-    for (std::size_t j = 0; j < scores.size(); ++j)
-      scores[j] = std::max(scores[j], std::abs(coefficients[j]));
+  for (std::size_t first = 0; first < clusters; first += together) {
+    const std::size_t size = std::min(together, clusters - first);
+    const auto share = [&](std::size_t done) {
+      return static_cast<double>(done) / static_cast<double>(clusters);
+    };
+    Stage stage(monitor, share(first), share(first + size));
+    const Matrix<double> coefficients = least_angle(
+        centred, {size, vectors.cols(), vectors.flat().subspan(first * vectors.cols())}, count, stage);
+    for (std::size_t i = 0; i < size; ++i) {
+      for (std::size_t j = 0; j < scores.size(); ++j)
+        scores[j] = std::max(scores[j], std::abs(coefficients(i, j)));
+    }
   }
   return scores;
 }

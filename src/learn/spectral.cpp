@@ -4,7 +4,8 @@
 #include <Eigen/Eigenvalues>
 #include <Eigen/QR>
 
-#include "oncoloom/core/error.hpp"
+#include "oncoloom/compute/linear.hpp"
+#include "oncoloom/core/parallel.hpp"
 #include "oncoloom/learn/gram.hpp"
 
 namespace oncoloom::learn {
@@ -35,6 +36,28 @@ void orthonormalise_columns(compute::View view) {
   compute::upload(values.flat(), view);
 }
 
+/// The same by the Cholesky factor of their products, which is far quicker for long columns. Directions that
+/// are 30,000 times shorter than the longest shrink to nothing.
+void orthonormalise_long_columns(compute::View view) {
+  constexpr std::size_t block = 2048;
+  std::vector<Matrix<double>> parts((view.rows + block - 1) / block);
+  parallel_blocks(view.rows, block, [&](std::size_t first, std::size_t count) {
+    const compute::View rows = view.row_range(first, count);
+    parts[first / block] = combine(compute::download(rows).transposed().cast<double>(), rows);
+  });
+  Matrix<double> inverse(view.cols, view.cols);
+  MatrixXd products = as_columns(inverse);
+  for (Matrix<double>& part : parts) products += as_columns(part);
+  products.diagonal().array() += 1e-9 * products.diagonal().maxCoeff() + 1e-30;
+  auto factor = as_columns(inverse).setIdentity();
+  products.llt().matrixL().solveInPlace(factor);
+  const compute::Tensor transform(inverse.cast<float>());
+  parallel_blocks(view.rows, block, [&](std::size_t first, std::size_t count) {
+    const compute::View rows = view.row_range(first, count);
+    compute::copy(product(rows, false, transform), rows);
+  });
+}
+
 }  // namespace
 
 Matrix<double> leading_eigenvectors(const SymmetricOperator& apply, std::size_t size,
@@ -49,6 +72,7 @@ Matrix<double> leading_eigenvectors(const SymmetricOperator& apply, std::size_t 
   VectorXd next(length);
   Eigen::SelfAdjointEigenSolver<MatrixXd> ritz;
   double scale = 0;
+  Eigen::Index next_check = 0;
   bool exhausted = true;  // the vectors so far span an invariant subspace
   for (Eigen::Index steps = 1;; ++steps) {
     const bool restarted = exhausted;
@@ -66,7 +90,8 @@ Matrix<double> leading_eigenvectors(const SymmetricOperator& apply, std::size_t 
 
     // An invariant subspace may hold only one of several equal eigenvalues, so search on beyond it.
     const bool last = steps == max_steps || (exhausted && restarted && steps > rank);
-    if (!last && (exhausted || steps <= rank || steps % 2 != 0)) continue;
+    if (!last && (exhausted || steps <= rank || steps % 2 != 0 || steps < next_check)) continue;
+    next_check = steps < 32 ? 0 : steps + steps / 6;  // a check costs the cube of the steps
     const double unit = scale > 0 ? scale : 1;
     ritz.computeFromTridiagonal(diagonal.head(steps) / unit, beside.head(steps - 1) / unit);
     const double residual =
@@ -88,36 +113,16 @@ compute::Tensor principal_subspace(compute::View centred, std::size_t rank, Rand
   Matrix<float> start(centred.rows, rank);
   for (float& value : start.flat()) value = static_cast<float>(random.uniform(-1, 1));
   compute::Tensor basis = product(centred, true, compute::Tensor(start));
+  const bool is_tall = centred.rows > centred.cols;  // either side will do, and the shorter is cheaper
   for (int iteration = 1; iteration < iterations; ++iteration) {
-    const bool is_tall = centred.rows > centred.cols;  // either side will do, and the shorter is cheaper
     if (is_tall) orthonormalise_columns(basis);
     const compute::Tensor scores = product(centred, false, basis);
     if (!is_tall) orthonormalise_columns(scores);
+    basis = {};
     basis = product(centred, true, scores);
   }
-  orthonormalise_columns(basis);
+  (is_tall ? orthonormalise_columns : orthonormalise_long_columns)(basis);
   return basis;
-}
-
-Cholesky::Cholesky(Matrix<double> matrix) : factor_(std::move(matrix)) {
-  auto whole = as_columns(factor_);
-  const Eigen::LLT<Eigen::Ref<MatrixXd>> in_place(whole);
-  if (in_place.info() != Eigen::Success) throw InputError("the features are too collinear to regress on");
-}
-
-Matrix<double> Cholesky::solve(Matrix<double> rows) const {
-  const auto size = static_cast<Eigen::Index>(factor_.rows());
-  const auto factor = MatrixXd::Map(factor_.data(), size, size);
-  auto columns = as_columns(rows);
-  factor.triangularView<Eigen::Lower>().solveInPlace(columns);
-  factor.transpose().triangularView<Eigen::Upper>().solveInPlace(columns);
-  return rows;
-}
-
-Matrix<double> Cholesky::inverse() const {
-  Matrix<double> identity(factor_.rows(), factor_.rows());
-  for (std::size_t i = 0; i < identity.rows(); ++i) identity(i, i) = 1;
-  return solve(std::move(identity));
 }
 
 }  // namespace oncoloom::learn

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "oncoloom/core/bit_matrix.hpp"
-
 namespace oncoloom::learn {
 namespace {
 
@@ -25,24 +23,30 @@ compute::Tableau empty_tableau(const Gram& gram, std::size_t capacity) {
 
 }  // namespace
 
+Index most_gainful(compute::Paired<std::span<const double>> residuals) {
+  compute::Tableau::Gain best{absent, -HUGE_VAL};
+  for (Index j = 0; j < residuals.plain.size(); ++j) {
+    const double gain = residuals.squared[j] / std::max(residuals.plain[j], subset_penalty);
+    if (gain > best.gain) best = {j, gain};
+  }
+  return best.feature;
+}
+
 Subset::Subset(const Gram& gram, std::size_t capacity, std::span<const Index> features)
     : gram_(&gram), capacity_(capacity), tableau_(empty_tableau(gram, capacity)), error_(gram.trace()) {
-  Indices varying(features.begin(), features.end());
-  std::erase_if(varying, [&](Index feature) { return gram.diagonal()[feature] <= 0; });
-  const Gram::Rows rows = gram.rows(varying);
-  for (std::size_t i = 0; i < varying.size(); ++i) {
-    error_ -= tableau_.pivot(varying[i], {rows.plain.row(i), rows.squared.row(i)}, subset_penalty, i).gain;
-  }
+  for (std::size_t i = 0; i < features.size(); ++i) pivot(i, features[i]);
+}
+
+double Subset::pivot(std::size_t position, Index feature) {
+  const Gram::Rows& rows = gram_->dense();
+  const auto [gain, drift] =
+      tableau_.pivot(feature, {rows.plain.row(feature), rows.squared.row(feature)}, subset_penalty, position);
+  error_ -= gain;
+  return drift;
 }
 
 void Subset::put(std::size_t position, Index feature) {
-  const Gram::Rows computed = gram_->is_dense() ? Gram::Rows() : gram_->rows({&feature, 1});
-  const Gram::Rows& rows = gram_->is_dense() ? gram_->dense() : computed;
-  const Index row = gram_->is_dense() ? feature : 0;
-  const auto [gain, drift] =
-      tableau_.pivot(feature, {rows.plain.row(row), rows.squared.row(row)}, subset_penalty, position);
-  error_ -= gain;
-  if (drift > max_drift && gram_->is_dense()) *this = Subset(*gram_, capacity_, features());
+  if (pivot(position, feature) > max_drift) *this = Subset(*gram_, capacity_, features());
 }
 
 std::span<const Subset::Swap> Subset::swaps(std::size_t position, double limit) {
@@ -56,14 +60,9 @@ std::span<const Subset::Swap> Subset::swaps(std::size_t position, double limit) 
 
 void Subset::grow() {
   while (features().size() < capacity_) {
-    const auto [own, shared] = tableau_.residuals();
-    compute::Tableau::Gain best{absent, -HUGE_VAL};
-    for (Index j = 0; j < own.size(); ++j) {
-      const double gain = shared[j] / std::max(own[j], subset_penalty);
-      if (gain > best.gain) best = {j, gain};
-    }
-    if (best.feature == absent) return;
-    put(features().size(), best.feature);
+    const Index best = most_gainful(tableau_.residuals());
+    if (best == absent) return;
+    put(features().size(), best);
   }
 }
 

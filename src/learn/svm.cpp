@@ -1,128 +1,129 @@
 #include "oncoloom/learn/svm.hpp"
 
-#include <svm.h>
-
 #include <algorithm>
-#include <cmath>
-#include <memory>
-#include <mutex>
-#include <numeric>
 
+#include "learn/separator.hpp"
+#include "oncoloom/compute/linear.hpp"
+#include "oncoloom/core/parallel.hpp"
 #include "oncoloom/core/ranking.hpp"
+#include "oncoloom/core/resources.hpp"
 #include "oncoloom/learn/gram.hpp"
 
 namespace oncoloom::learn {
 namespace {
 
-// libsvm takes its own dot products a term at a time, so it is handed them where they fit in memory.
-constexpr std::size_t max_kernel_samples = 6000;
-constexpr std::size_t max_kernel_pair = 2500;
-/// With fewer features, the few dot products that it needs cost less than all of them.
-constexpr std::size_t min_kernel_features = 64;
+/// The separator of each pair of the classes that occur.
+struct Pairs {
+  std::vector<std::pair<Index, Index>> classes;
+  std::vector<Separator> separators;
 
-/// The samples of two classes in libsvm's form.
-struct Nodes {
-  std::vector<svm_node> nodes;
-  std::vector<svm_node*> rows;
-  int kernel_type = LINEAR;
-
-  /// `kernel` may be empty.
-  void assign(const Matrix<float>& values, const Matrix<float>& kernel, const Indices& members) {
-    const bool precomputed = kernel.size() > 0 && members.size() <= max_kernel_pair;
-    kernel_type = precomputed ? PRECOMPUTED : LINEAR;
-    const std::size_t width = precomputed ? members.size() : values.cols();
-    nodes.resize(std::max(nodes.size(), members.size() * (width + 2)));
-    rows.clear();
-    svm_node* next = nodes.data();
-    for (const Index member : members) {
-      rows.push_back(next);
-      if (precomputed) *next++ = {0, static_cast<double>(rows.size())};
-      for (std::size_t j = 0; j < width; ++j) {
-        *next++ = {static_cast<int>(j + 1), precomputed ? kernel(member, members[j]) : values(member, j)};
+  explicit Pairs(std::span<const Index> class_of) {
+    std::vector<Indices> members(std::ranges::max(class_of) + 1);
+    require_memory(12.0 * static_cast<double>(members.size()) * static_cast<double>(class_of.size()),
+                   "an SVM for each pair of classes");
+    for (Index i = 0; i < class_of.size(); ++i) members[class_of[i]].push_back(i);
+    for (Index first = 0; first < members.size(); ++first) {
+      for (Index second = first + 1; second < members.size(); ++second) {
+        if (members[first].empty() || members[second].empty()) continue;
+        classes.emplace_back(first, second);
+        separators.emplace_back(members[first], members[second]);
       }
-      *next++ = {-1, 0};
     }
+  }
+
+  /// Returns the weights, pairs x `features`.
+  Matrix<float> fit(const Matrix<float>& values, const Indices& features, const Matrix<float>& kernel) {
+    const Separator::Samples samples(values, features, kernel);
+    Matrix<float> weights(separators.size(), features.size());
+    parallel_for(separators.size(), [&](std::size_t pair) {
+      std::copy_n(separators[pair].fit(samples).begin(), features.size(), weights.row(pair).begin());
+    });
+    return weights;
   }
 };
 
-using Fitted =
-    std::unique_ptr<svm_model, decltype([](svm_model* model) { svm_free_and_destroy_model(&model); })>;
-
-/// The first `positives` rows are one class, and the rest the other.
-Fitted fit(Nodes& data, std::size_t positives) {
-  static std::once_flag silenced;
-  std::call_once(silenced, [] { svm_set_print_string_function([](const char*) {}); });
-  std::vector<double> labels(data.rows.size(), -1);
-  std::fill_n(labels.begin(), positives, 1);
-  const svm_problem problem{static_cast<int>(labels.size()), labels.data(), data.rows.data()};
-  svm_parameter parameter{};
-  parameter.svm_type = C_SVC;
-  parameter.kernel_type = data.kernel_type;
-  parameter.cache_size = 200;
-  parameter.eps = 1e-3;
-  parameter.C = 1;
-  parameter.shrinking = 1;
-  return Fitted(svm_train(&problem, &parameter));
+/// With so many features, the samples' dot products are cheaper to work on than their values.
+bool needs_kernel(const Matrix<float>& values, const Indices& features) {
+  return 2 * features.size() > values.rows();
 }
+
+Matrix<float> kernel_of(const Matrix<float>& values, const Indices& features) {
+  const compute::Tensor columns(values.select(all_indices(values.rows()), features));
+  return compute::download(cross_product(columns, true));
+}
+
+/// The samples' dot products over fewer and fewer features, while it pays to have them.
+class ShrinkingKernel {
+ public:
+  /// `features` are ascending, and among those of the last call.
+  const Matrix<float>& over(const Matrix<float>& values, const Indices& features) {
+    constexpr std::size_t most_cancelled = 8;
+    if (!needs_kernel(values, features)) {
+      kernel_ = {};
+    } else if (made_from_ == 0 || features.size() * most_cancelled < made_from_) {
+      kernel_ = kernel_of(values, features);
+      made_from_ = features.size();
+    } else {
+      Indices dropped;
+      std::ranges::set_difference(features_, features, std::back_inserter(dropped));
+      std::ranges::transform(kernel_.flat(), kernel_of(values, dropped).flat(), kernel_.data(), std::minus());
+    }
+    features_ = features;
+    return kernel_;
+  }
+
+ private:
+  Matrix<float> kernel_;
+  Indices features_;
+  std::size_t made_from_ = 0;
+};
 
 }  // namespace
 
-LinearSvm::LinearSvm(const Matrix<float>& values, std::span<const Index> classes, Monitor& monitor)
-    : features_(values.cols()), last_class_(std::ranges::max(classes)) {
-  std::vector<Indices> members(last_class_ + 1);
-  for (Index i = 0; i < classes.size(); ++i) members[classes[i]].push_back(i);
-  const Matrix<float> kernel = values.rows() <= max_kernel_samples && features_ >= min_kernel_features
-                                   ? compute::download(cross_product(compute::Tensor(values), true))
-                                   : Matrix<float>();
-  Nodes data;
-  for (Index first = 0; first < members.size(); ++first) {
-    monitor.progress("fitting", first / static_cast<double>(members.size()));
-    for (Index second = first + 1; second < members.size(); ++second) {
-      if (members[first].empty() || members[second].empty()) continue;
-      Indices both = members[first];
-      both.insert(both.end(), members[second].begin(), members[second].end());
-      data.assign(values, kernel, both);
-      const Fitted model = fit(data, members[first].size());
-      Pair& pair = pairs_.emplace_back(Pair{first, second, std::vector<double>(features_), model->rho[0]});
-      for (int i = 0; i < model->l; ++i) {
-        const std::span<const float> support = values.row(both[model->sv_indices[i] - 1]);
-        const double weight = model->sv_coef[0][i];
-        for (std::size_t j = 0; j < features_; ++j) pair.weights[j] += weight * support[j];
-      }
+LinearSvm::LinearSvm(const Matrix<float>& values, std::span<const Index> classes)
+    : last_class_(std::ranges::max(classes)) {
+  Pairs pairs(classes);
+  const Indices features = all_indices(values.cols());
+  weights_ = pairs.fit(values, features,
+                       needs_kernel(values, features) ? kernel_of(values, features) : Matrix<float>());
+  pairs_ = std::move(pairs.classes);
+  for (const Separator& separator : pairs.separators) biases_.push_back(separator.bias());
+}
+
+Indices LinearSvm::predict(const Matrix<float>& values) const {
+  Indices predicted(values.rows(), last_class_);
+  if (pairs_.empty()) return predicted;
+  const compute::Tensor samples(values);
+  const compute::Tensor weights(weights_);
+  parallel_blocks(values.rows(), 64, [&](std::size_t start, std::size_t count) {
+    const compute::Tensor product(count, pairs_.size());
+    compute::multiply(samples.row_range(start, count), compute::transposed(weights), product);
+    const Matrix<float> sides = compute::download(product);
+    for (std::size_t i = 0; i < count; ++i) {
+      Indices votes(last_class_ + 1);
+      for (std::size_t pair = 0; pair < pairs_.size(); ++pair)
+        ++votes[sides(i, pair) + biases_[pair] > 0 ? pairs_[pair].first : pairs_[pair].second];
+      predicted[start + i] = static_cast<Index>(std::ranges::max_element(votes) - votes.begin());
     }
-  }
-}
-
-Index LinearSvm::predict(std::span<const float> sample) const {
-  if (pairs_.empty()) return last_class_;
-  Indices votes(last_class_ + 1);
-  for (const Pair& pair : pairs_) {
-    const double side = std::transform_reduce(sample.begin(), sample.end(), pair.weights.begin(), 0.0);
-    ++votes[side > pair.threshold ? pair.first : pair.second];
-  }
-  return static_cast<Index>(std::ranges::max_element(votes) - votes.begin());
-}
-
-std::vector<double> LinearSvm::importances() const {
-  std::vector<double> squares(features_);
-  for (const Pair& pair : pairs_) {
-    for (std::size_t j = 0; j < features_; ++j) squares[j] += pair.weights[j] * pair.weights[j];
-  }
-  return squares;
+  });
+  return predicted;
 }
 
 Indices eliminate_features(const Matrix<float>& values, std::span<const Index> classes, std::size_t count,
                            Monitor& monitor) {
-  const auto share_done = [&](std::size_t left) {
-    return 1 - static_cast<double>(left) / static_cast<double>(values.cols());
-  };
+  Pairs pairs(classes);
+  ShrinkingKernel kernel;
   Indices left = all_indices(values.cols());
   do {
-    const std::size_t next = std::max(count, left.size() * 9 / 10);
-    Stage stage(monitor, share_done(left.size()), share_done(next));
+    monitor.progress("eliminating",
+                     1 - static_cast<double>(left.size()) / static_cast<double>(values.cols()));
     std::ranges::sort(left);
-    const LinearSvm svm(values.select(all_indices(values.rows()), left), classes, stage);
-    left = pick(left, largest(svm.importances(), next));
+    const Matrix<float> weights = pairs.fit(values, left, kernel.over(values, left));
+    std::vector<double> squares(left.size());
+    for (std::size_t pair = 0; pair < weights.rows(); ++pair) {
+      for (std::size_t j = 0; j < squares.size(); ++j) squares[j] += weights(pair, j) * weights(pair, j);
+    }
+    left = pick(left, largest(squares, std::max(count, left.size() * 9 / 10)));
   } while (left.size() > count);
   return left;
 }

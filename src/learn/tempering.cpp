@@ -4,8 +4,8 @@
 #include <cmath>
 #include <optional>
 
-#include "oncoloom/core/bit_matrix.hpp"
 #include "oncoloom/core/ranking.hpp"
+#include "oncoloom/learn/subset.hpp"
 
 namespace oncoloom::learn {
 namespace {
@@ -45,27 +45,23 @@ double median_importance(const Subset& subset) {
   return importances[importances.size() / 2];
 }
 
-/// Raises each feature's merit to minus the least that it would cost to swap it into `subset`.
-void add_nearness(Subset subset, std::vector<double>& merit) {
-  for (std::size_t position = 0; position < subset.features().size(); ++position) {
-    for (const auto& [feature, rise] : subset.swaps(position, subset.importance(position))) {
-      merit[feature] = std::max(merit[feature], -rise);
-    }
-  }
+std::size_t pool_size_for(std::size_t size, std::size_t features) {
+  return std::min(features, std::max(4 * size, std::min(tableau_cells / size, Gram::max_dense)));
 }
 
 /// Copies of the set at a ladder of temperatures, coldest first.
 class Ladder {
  public:
-  Ladder(const Gram& gram, const Subset& start)
-      : gram_(gram), size_(start.features().size()), best_(start.features()), least_(start.error()) {
-    const double unit = median_importance(start);
+  Ladder(const Gram& gram, const Indices& start)
+      : gram_(gram), size_(start.size()), pool_size_(pool_size_for(size_, gram.features())), best_(start) {
+    const Gram own(gram, start);
+    const Subset subset(own, size_, all_indices(size_));
+    least_ = subset.error();
+    const double unit = median_importance(subset);
     for (std::size_t i = 0; i < replica_count; ++i) {
       temperatures_.push_back(unit * cold *
                               std::pow(hot / cold, static_cast<double>(i) / (replica_count - 1)));
     }
-    const std::size_t wanted = std::max(4 * size_, std::min(tableau_cells / size_, Gram::max_dense));
-    pool_size_ = std::min(wanted, gram.features());
   }
 
   [[nodiscard]] bool is_over() const { return !(temperatures_[0] > 0) || arrivals_ >= enough_arrivals; }
@@ -124,9 +120,13 @@ class Ladder {
   /// Ascending.
   [[nodiscard]] Indices likeliest(const std::vector<Indices>& sets) const {
     std::vector<double> merit(gram_.features(), -HUGE_VAL);
-    add_nearness(Subset(gram_, size_, best_), merit);
+    const auto add_offers = [&](const Indices& set) {
+      std::ranges::transform(offers_to(gram_, set), merit, merit.begin(),
+                             [](const Offer& offer, double most) { return std::max(offer.merit, most); });
+    };
+    add_offers(best_);
     for (const Indices& set : sets) {
-      if (gram_.is_dense()) add_nearness(Subset(gram_, size_, set), merit);  // otherwise too dear
+      if (gram_.is_dense() && set != best_) add_offers(set);  // otherwise too dear
       for (const Index member : set) merit[member] = HUGE_VAL;
     }
     const auto members = static_cast<std::size_t>(std::ranges::count(merit, HUGE_VAL));
@@ -137,9 +137,9 @@ class Ladder {
 
   const Gram& gram_;
   std::size_t size_;
-  std::size_t pool_size_ = 0;
+  std::size_t pool_size_;
   Indices best_;
-  double least_;
+  double least_ = 0;
   std::size_t arrivals_ = 0;
   std::vector<double> temperatures_;
   Indices pool_;
@@ -149,8 +149,9 @@ class Ladder {
 
 }  // namespace
 
-Subset temper(const Gram& gram, const Subset& start, std::size_t rounds, Random& random, Monitor& monitor) {
-  const std::size_t size = start.features().size();
+Selected temper(const Gram& gram, const Indices& start, std::size_t rounds, Random& random,
+                Monitor& monitor) {
+  const std::size_t size = start.size();
   // A sweep's cost grows steeply with the size, so larger sets get fewer, and then fewer rounds.
   const std::size_t steps = std::clamp<std::size_t>(600 / size, 1, 10);
   const std::size_t sweeps = std::clamp<std::size_t>(300 / size, 1, 3);
@@ -161,11 +162,14 @@ Subset temper(const Gram& gram, const Subset& start, std::size_t rounds, Random&
     if (step % (rounds_in_a_pool * steps) == 0) ladder.choose_pool();
     ladder.step(sweeps, random);
   }
-  Indices best = ladder.best();
-  std::ranges::sort(best);  // so that runs that find the same set give it the same error
-  Subset found(gram, size, best);
-  found.exchange();
-  return found;
+  return exchange(gram, ladder.best());
+}
+
+double tempering_bytes(std::size_t size, std::size_t samples, std::size_t features) {
+  const auto pool = static_cast<double>(pool_size_for(size, features));
+  const auto depth = static_cast<double>(std::min(2 * samples, features));
+  return 16 * pool * (pool + (replica_count + 1) * static_cast<double>(size) + 1.5 * depth) +
+         64 * static_cast<double>(features);
 }
 
 }  // namespace oncoloom::learn

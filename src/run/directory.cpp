@@ -74,7 +74,10 @@ std::string difference(const Json& stored, const Provenance& run) {
 std::optional<EarlierRun> earlier_run(const fs::path& directory) {
   try {
     const Json stored = Json::parse(std::ifstream(directory / record_name));
-    if (stored.at("format_version").get<int>() >= io::format_version) return std::nullopt;
+    const int format = stored.at("format_version");
+    if (format > io::format_version) return std::nullopt;
+    if (format == io::format_version && stored.at("version").get<std::string>() == io::version())
+      return std::nullopt;
     EarlierRun run{stored.at("options"), stored.at("complete")};
     run.values.merge(stored.at("execution").get<std::map<std::string, std::string>>());
     return run;

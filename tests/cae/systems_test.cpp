@@ -22,10 +22,11 @@ TEST(CaeSystems, AreNestedAndTheirUnionStopsAtAHundredRuns) {
   EXPECT_THAT(lists[2].counts, ElementsAre(40, 30));
   EXPECT_EQ(lists[2].distinct, 3U);
   EXPECT_THAT(lists.back().features, ElementsAre(0, 3));
-  const auto unions = cae::unions_of(lists, 5);
+  const auto unions = cae::unions_of(lists, many_runs(), 5);
   ASSERT_EQ(unions.size(), 1U);
   EXPECT_THAT(unions[0].features, ElementsAre(0, 2, 1));
   EXPECT_THAT(unions[0].systems, ElementsAre(6, 4, 2));
+  EXPECT_THAT(unions[0].votes, ElementsAre(100, 90, 10));
 }
 
 TEST(CaeSystems, StabilityComparesDisjointRuns) {

@@ -33,7 +33,7 @@ TEST_P(Stored, FinishedRunsGiveTheirTablesAgain) {
   const Tsv runs(read("runs.tsv"));
   ASSERT_EQ(runs.rows.size(), 5U);
   // The fixtures hold each main table beside its directory.
-  const Tsv::Row main_tables{{"rinn", "scores.tsv"},
+  const Tsv::Row main_tables{{"rinn", GetParam() == 1 ? "scores.tsv" : "settings.tsv"},
                              {"vnn", "scores.tsv"},
                              {"cevae", "effects.tsv"},
                              {"cae", "panel.tsv"},
@@ -41,12 +41,6 @@ TEST_P(Stored, FinishedRunsGiveTheirTablesAgain) {
   for (const auto& run : runs.rows) {
     const std::string& tool = run.at("tool");
     SCOPED_TRACE(tool);
-    if (GetParam() == io::format_version) {
-      const Outcome resumed = shell(command_of(run));
-      EXPECT_THAT(resumed.err, HasSubstr("already done"));
-      expect_same(resumed.out, read(tool + "/table.tsv"));
-      continue;
-    }
     ok("cp " + tool + "/table.tsv " + tool + "/run/" + main_tables.at(tool));
     const std::string checksums = "find " + tool + "/run -type f | sort | xargs cksum";
     const std::string before = ok(checksums);
@@ -57,12 +51,18 @@ TEST_P(Stored, FinishedRunsGiveTheirTablesAgain) {
 }
 
 TEST_P(Stored, UnfinishedRunsAreCompletedAndLoseNoUnit) {
+  const Names computed_differently{"cae"};  // since the release that wrote the latest format's fixtures
   for (const auto& run : Tsv(read("runs.tsv")).rows) {
     const std::string& tool = run.at("tool");
     SCOPED_TRACE(tool);
     const std::string units = ok("cksum " + tool + "/run/units/*");
+    ok(R"(sed -i 's/"complete": true/"complete": false/' )" + tool + "/run/run.json");
     const Outcome resumed = shell(command_of(run));
     EXPECT_EQ(resumed.status, 0) << resumed.err;
+    if (GetParam() == io::format_version && std::ranges::count(computed_differently, tool) == 0) {
+      EXPECT_THAT(resumed.err, HasSubstr("units are already done"));
+      expect_same(resumed.out, read(tool + "/table.tsv"));
+    }
     EXPECT_THAT(missing_from(Tsv(read(tool + "/table.tsv")).header, Tsv(resumed.out).header), IsEmpty());
     EXPECT_THAT(ok("cksum " + tool + "/run/units/*"), HasSubstr(units));
   }

@@ -2,7 +2,8 @@
 
 #include "oncoloom/core/parallel.hpp"
 #include "oncoloom/learn/graph_scores.hpp"
-#include "oncoloom/learn/nearest.hpp"
+#include "oncoloom/learn/knn_graph.hpp"
+#include "oncoloom/learn/least_angle.hpp"
 #include "oncoloom/learn/svm.hpp"
 #include "oncoloom/learn/tsne.hpp"
 #include "support/networks.hpp"
@@ -36,21 +37,40 @@ Indices classes(std::size_t rows) {
   return numbers;
 }
 
+/// Of the first six features, summed over the pairs of classes.
+Reals squared_weights(const learn::LinearSvm& svm) {
+  Reals sums(6);
+  for (std::size_t j = 0; j < sums.size(); ++j) {
+    for (const float weight : svm.weights().column(j)) sums[j] += weight * weight;
+  }
+  return sums;
+}
+
 TEST(Svm, EqualsScikitLearnsWithAndWithoutAKernelMatrix) {
   Monitor silent;
   const auto check = [&](std::size_t cols, const Reals& importances, double tolerance,
                          const Indices& predicted) {
     const Matrix<float> values = waves(60, cols);
-    const learn::LinearSvm svm(values.select_rows(all_indices(45)), classes(45), silent);
-    EXPECT_THAT(pick(svm.importances(), all_indices(6)), Pointwise(DoubleNear(tolerance), importances));
-    for (std::size_t i = 45; i < 60; ++i) EXPECT_EQ(svm.predict(values.row(i)), predicted[i - 45]) << i;
+    const learn::LinearSvm svm(values.select_rows(all_indices(45)), classes(45));
+    EXPECT_THAT(squared_weights(svm), Pointwise(DoubleNear(tolerance), importances));
+    const Indices all = svm.predict(values);
+    EXPECT_EQ(Indices(all.begin() + 45, all.end()), predicted);
   };
   check(6, {0.41388, 0.85419, 1.00264, 2.04159, 2.04791, 1.30681}, 1e-2,
         {0, 2, 2, 2, 2, 2, 2, 2, 2, 0, 0, 2, 1, 1, 2});
   check(70, {0.00817, 0.03743, 0.02717, 0.04816, 0.09021, 0.00326}, 5e-4, classes(15));
   EXPECT_THAT(learn::eliminate_features(waves(60, 10), classes(60), 3, silent),
               testing::UnorderedElementsAre(3, 6, 9));
-  EXPECT_EQ(learn::LinearSvm(waves(2, 2), Indices{4, 4}, silent).predict(std::vector<float>{0, 0}), 4U);
+  EXPECT_THAT(learn::LinearSvm(waves(2, 2), Indices{4, 4}).predict(waves(1, 2)), testing::ElementsAre(4));
+}
+
+TEST(Svm, EqualsScikitLearnsWhereTheClassesOverlap) {
+  EXPECT_THAT(squared_weights(learn::LinearSvm(waves(1500, 6), classes(1500))),
+              Pointwise(DoubleNear(1e-2), Reals{0.0159, 0.1186, 0.4987, 0.9844, 2.2806, 0.0159}));
+  Matrix<float> faint = waves(15, 4);  // every sample lies within the margin, so that no one fixes the bias
+  for (float& value : faint.flat()) value /= 10;
+  EXPECT_EQ(learn::LinearSvm(faint.select_rows(all_indices(12)), classes(12)).predict(faint),
+            (Indices{0, 2, 2, 0, 1, 0, 2, 1, 2, 0, 2, 1, 0, 0, 2}));
 }
 
 TEST(GraphScores, EqualTheirFormulas) {
@@ -60,7 +80,7 @@ TEST(GraphScores, EqualTheirFormulas) {
   Reals outcome;
   for (int i = 0; i < 60; ++i) outcome.push_back(std::cos(1.3 * i));
   EXPECT_THAT(
-      learn::least_angle(tensor, outcome, 4),
+      learn::least_angle(tensor, as_row(outcome), 4, silent).transposed().column(0),
       Pointwise(DoubleNear(1e-6), Reals{0.0136976, 0, -0.0964696, 0, 0, 0, 0, 0, 0.0676904, 0.0450757}));
   EXPECT_THAT(learn::mcfs_scores(tensor, 3, 4, silent),
               Pointwise(DoubleNear(1e-5), Reals{0, 0.012801, 0, 0.024653, 0.023525, 0.004931, 0.000212,
@@ -73,19 +93,20 @@ TEST(GraphScores, EqualTheirFormulas) {
 TEST(Tsne, KeepsNeighboursAsScikitLearnDoes) {
   Monitor silent;
   const Matrix<float> values = waves(150, 10);
-  const Matrix<Index> before = learn::nearest_rows(compute::Tensor(values), 10).rows;
-  on_every_target([&] {
-    const Matrix<float> points = learn::tsne(values, silent);
-    const Matrix<Index> after = learn::nearest_rows(compute::Tensor(points.transposed()), 10).rows;
-    double kept = 0;
-    for (std::size_t i = 0; i < before.size(); ++i) {
-      kept += static_cast<double>(std::ranges::count(after.row(i / 10), before.flat()[i]));
-    }
-    EXPECT_NEAR(kept / 150, 7.57, 0.3);
-  });
-  const Matrix<float> serial = learn::tsne(values, silent);
+  const auto kept = [](const Matrix<float>& rows, const Matrix<float>& points) {
+    const Matrix<Index> before = learn::knn_graph(compute::Tensor(rows), 10).rows;
+    const Matrix<Index> after = learn::knn_graph(compute::Tensor(points.transposed()), 10).rows;
+    double count = 0;
+    for (std::size_t i = 0; i < before.size(); ++i)
+      count += static_cast<double>(std::ranges::count(after.row(i / 10), before.flat()[i]));
+    return count / static_cast<double>(before.rows());
+  };
+  on_every_target([&] { EXPECT_NEAR(kept(values, learn::tsne(values, silent)), 7.57, 0.3); });
+  const Matrix<float> many = waves(1001, 10);
+  const Matrix<float> serial = learn::tsne(many, silent);
+  EXPECT_NEAR(kept(many, serial), 7.74, 0.15);
   const Threads threads(2);
-  EXPECT_EQ(learn::tsne(values, silent), serial);
+  EXPECT_EQ(learn::tsne(many, silent), serial);
   const Matrix<float> coincident = learn::tsne(Matrix<float>(5, 1), silent);
   EXPECT_THAT(coincident.column(0), testing::Each(testing::Truly([](float x) { return std::isfinite(x); })));
 }

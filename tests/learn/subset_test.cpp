@@ -4,6 +4,7 @@
 
 #include "oncoloom/core/parallel.hpp"
 #include "oncoloom/learn/regression.hpp"
+#include "oncoloom/learn/subset.hpp"
 #include "oncoloom/learn/tempering.hpp"
 #include "support/networks.hpp"
 
@@ -66,8 +67,7 @@ TEST(Subset, TemperingFindsTheBestOfAllSets) {
   const compute::Tensor tensor(data);
   const learn::Gram gram(tensor);
   Monitor silent;
-  EXPECT_NEAR(learn::temper(gram, {gram, 4, Indices{0, 1, 2, 3}}, 20, random, silent).error(), least,
-              1e-5 * least);
+  EXPECT_NEAR(learn::temper(gram, {0, 1, 2, 3}, 20, random, silent).error, least, 1e-5 * least);
 }
 
 TEST(Subset, WorksWithoutTheWholeGramMatrix) {
@@ -87,8 +87,18 @@ TEST(Subset, WorksWithoutTheWholeGramMatrix) {
       EXPECT_NEAR(gram.squared_diagonal()[pool[i]] / within.squared_diagonal()[i], 1, 1e-5);
     }
     const double error = error_by_regression(data, pool);
-    EXPECT_NEAR(learn::Subset(gram, 3, pool).error(), error, 1e-6 * error);
     EXPECT_NEAR(learn::Subset(within, 3, all_indices(3)).error(), error, 1e-6 * error);
+
+    const learn::Gram dense(gram, all_indices(features));
+    EXPECT_EQ(learn::select_greedily(gram, 9, pool), learn::select_greedily(dense, 9, pool));
+    const auto merits = [&](const learn::Gram& of) {
+      std::vector<double> values;
+      for (const learn::Offer& offer : learn::offers_to(of, pool)) values.push_back(offer.merit);
+      return values;
+    };
+    EXPECT_THAT(merits(gram), testing::Pointwise(testing::DoubleNear(1e-7 * error), merits(dense)));
+    const learn::Selected found = learn::exchange(gram, all_indices(9));
+    EXPECT_NEAR(learn::exchange(dense, found.features).error, found.error, 1e-10 * error);
   }
 }
 

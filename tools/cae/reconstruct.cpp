@@ -11,16 +11,17 @@
 namespace oncoloom::cae {
 namespace {
 
-void report_on(const Reconstruction& result, std::size_t k, cli::Context& context) {
+void report_on(const Reconstruction& result, const Table<float>& cohort, std::size_t k,
+               cli::Context& context) {
+  std::vector<double> known = agreement(result, cohort);
   context.finding(fmt::format("{} features of {} samples were rebuilt from a panel of {}.",
                               result.profiles.features.size(), result.profiles.samples.size(), k));
   context.keep("agreement.tsv", [&](io::TsvWriter& out) {
     out.row("feature", "pearson");
     for (std::size_t j = 0; j < result.checked.size(); ++j)
-      out.row(result.checked[j], result.correlations[j]);
+      out.row(result.profiles.features[result.checked[j]], known[j]);
   });
   cli::draw_values(context, result.profiles.values, "Rebuilt value");
-  std::vector<double> known = result.correlations;
   std::erase_if(known, [](double r) { return std::isnan(r); });
   if (known.empty()) return;
   context.finding(
@@ -44,10 +45,10 @@ void add_reconstruct(cli::Tool& tool) {
 
   command.run = [&](cli::Context& context) {
     const Archive model = context.read_model();
-    const Reconstruction result =
-        reconstruct(model, context.read_table<float>("--matrix", {.features = model.list("features")}),
-                    any_scale, context.monitor());
-    report_on(result, model.list("panel").size(), context);
+    const auto cohort = context.read_table<float>("--matrix", {.features = model.list("features")});
+    context.begin();
+    const Reconstruction result = reconstruct(model, cohort, any_scale, context.monitor());
+    if (context.keeps()) report_on(result, cohort, model.list("panel").size(), context);
     context.write_main([&](io::TsvWriter& out) { out.table(result.profiles); });
   };
 }

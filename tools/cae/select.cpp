@@ -112,12 +112,12 @@ void keep_systems(const std::vector<Run>& runs, const Options& options, const Na
               cli::joined(pick(features, list.features), ","));
     }
   });
-  const std::vector<Union> unions = unions_of(lists, features.size());
+  const std::vector<Union> unions = unions_of(lists, runs, features.size());
   const auto write = [&](io::TsvWriter& out, std::span<const Union> some) {
-    out.row("top", "feature", "systems");
+    out.row("top", "feature", "systems", "rank", "votes");
     for (const Union& one : some) {
       for (std::size_t i = 0; i < one.features.size(); ++i)
-        out.row(one.top, features[one.features[i]], one.systems[i]);
+        out.row(one.top, features[one.features[i]], one.systems[i], i + 1, one.votes[i]);
     }
   };
   const Union& of_k = *std::ranges::find(unions, options.k, &Union::top);
@@ -160,16 +160,15 @@ void run_select(const Shared& args, cli::Context& context) {
   Cohort cohort = args.read_cohort(context);
   const Selection selection(cohort, args.holdout, args.options, context.scheduler());
   const std::vector<Run>& runs = selection.runs();
-  Stages stages;  // the baselines can cost as much as a run, so they are only made to be kept
-  context.keep("scores.tsv", [&](io::TsvWriter& out) {
-    stages = selection.stages();
-    out.row("selector", "training_mse", "held_out_mse", "held_out_accuracy", "shared_with_panel");
-    for (const auto& [features, score] : stages) {
-      out.row(score.selector, score.training_mse, score.held_out_mse, score.accuracy,
-              count_shared(features, selection.panel()));
-    }
-  });
-  if (!stages.empty()) {
+  if (context.keeps()) {  // the baselines can cost as much as a run
+    const Stages stages = selection.stages();
+    context.keep("scores.tsv", [&](io::TsvWriter& out) {
+      out.row("selector", "training_mse", "held_out_mse", "held_out_accuracy", "shared_with_panel");
+      for (const auto& [features, score] : stages) {
+        out.row(score.selector, score.training_mse, score.held_out_mse, score.accuracy,
+                count_shared(features, selection.panel()));
+      }
+    });
     context.show("scores.tsv", "The panel beside its baselines, and the steps that led to it");
     context.show("panel.tsv", "The panel");
     context.show("stages.tsv", "The features at each step");

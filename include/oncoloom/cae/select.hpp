@@ -28,7 +28,7 @@ struct Run {
   std::vector<Checkpoint> history;
   // Without refinement, these two are `chosen`, and have no error.
   Indices exchanged;  ///< k features, of which no single swap lowers the error.
-  Indices panel;      ///< The best that tempering found from there.
+  Indices panel;      ///< The best that tempering found from there, in greedy selection's order.
   double exchanged_error = 0;
   double error = 0;
 

@@ -24,11 +24,13 @@ struct TopList {
 
 struct Union {
   std::size_t top = 0;
-  Indices features;  ///< Those in most lists first.
+  Indices features;  ///< Most often chosen first.
   Indices systems;   ///< For each, how many lists have it.
+  Indices votes;     ///< For each, how many runs of the largest of those systems chose it.
 };
 /// For each length, the union of the lists of the systems of up to 100 runs.
-[[nodiscard]] std::vector<Union> unions_of(const std::vector<TopList>& lists, std::size_t features);
+[[nodiscard]] std::vector<Union> unions_of(const std::vector<TopList>& lists, std::span<const Run> runs,
+                                           std::size_t features);
 
 /// Shares of k features that two panels have in common.
 struct Stability {

@@ -14,11 +14,6 @@ namespace oncoloom::learn {
 [[nodiscard]] std::vector<double> mcfs_scores(compute::View centred, std::size_t clusters, std::size_t count,
                                               Monitor& monitor);
 
-/// The coefficients of least-angle regression just before a feature beyond the first `count` would enter.
-/// Features enter by their covariance with the residual, and none leaves.
-[[nodiscard]] std::vector<double> least_angle(compute::View centred, const std::vector<double>& outcome,
-                                              std::size_t count);
-
 /// Unsupervised discriminative feature selection, with gamma = 0.1. Its cost is cubic in the features.
 [[nodiscard]] std::vector<double> udfs_scores(const Matrix<float>& centred, std::size_t clusters,
                                               Monitor& monitor);

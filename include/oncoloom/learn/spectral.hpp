@@ -26,16 +26,4 @@ struct LanczosOptions {
 /// by randomised subspace iteration. `rank` must not exceed either of its sizes.
 [[nodiscard]] compute::Tensor principal_subspace(compute::View centred, std::size_t rank, Random random);
 
-/// Solves equations in a symmetric positive definite matrix, by its Cholesky factor.
-class Cholesky {
- public:
-  explicit Cholesky(Matrix<double> matrix);
-  /// The solution for each row.
-  [[nodiscard]] Matrix<double> solve(Matrix<double> rows) const;
-  [[nodiscard]] Matrix<double> inverse() const;
-
- private:
-  Matrix<double> factor_;
-};
-
 }  // namespace oncoloom::learn

@@ -4,19 +4,19 @@
 #include <vector>
 
 #include "oncoloom/compute/tableau.hpp"
-#include "oncoloom/learn/gram.hpp"
+#include "oncoloom/learn/search.hpp"
 
-/// Column subset selection: the few features from which ridge regression best rebuilds all of them.
 namespace oncoloom::learn {
 
-/// Suits features that span about 0 to 1.
-inline constexpr double subset_penalty = 0.1;
+/// The feature whose residuals, as Tableau::residuals() gives them, explain the most; `absent` if none may
+/// enter.
+[[nodiscard]] Index most_gainful(compute::Paired<std::span<const double>> residuals);
 
 /// A set of features that changes one at a time. A change costs size x features operations, and so does
 /// pricing every possible swap.
 class Subset {
  public:
-  /// Constant features never enter, here or later.
+  /// `gram` must be dense.
   Subset(const Gram& gram, std::size_t capacity, std::span<const Index> features = {});
 
   [[nodiscard]] const Indices& features() const { return tableau_.members(); }
@@ -41,6 +41,9 @@ class Subset {
   void exchange();
 
  private:
+  /// Returns the rounding error that had built up.
+  double pivot(std::size_t position, Index feature);
+
   const Gram* gram_;
   std::size_t capacity_;
   compute::Tableau tableau_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "oncoloom/core/matrix.hpp"
@@ -8,32 +9,26 @@
 
 namespace oncoloom::learn {
 
-/// A linear support vector machine with C = 1 for each pair of classes, as scikit-learn's SVC fits it.
+/// A linear support vector machine with C = 1 for each pair of classes: the model of scikit-learn's SVC.
 class LinearSvm {
  public:
   /// `values` is samples x features, best centred. Classes are numbered from zero, and any may be empty.
-  LinearSvm(const Matrix<float>& values, std::span<const Index> classes, Monitor& monitor);
+  LinearSvm(const Matrix<float>& values, std::span<const Index> classes);
 
-  /// The class that wins the most pairs; the first on a tie.
-  [[nodiscard]] Index predict(std::span<const float> sample) const;
-  /// For each feature, the sum of its squared weights.
-  [[nodiscard]] std::vector<double> importances() const;
+  /// For each row, the class that wins the most pairs; the first on a tie.
+  [[nodiscard]] Indices predict(const Matrix<float>& values) const;
+  /// Pairs x features.
+  [[nodiscard]] const Matrix<float>& weights() const { return weights_; }
 
  private:
-  struct Pair {
-    Index first = 0;  ///< Wins where weights . sample > threshold.
-    Index second = 0;
-    std::vector<double> weights;
-    double threshold = 0;
-  };
-
-  std::size_t features_;
-  Index last_class_ = 0;
-  std::vector<Pair> pairs_;
+  Index last_class_;
+  std::vector<std::pair<Index, Index>> pairs_;  ///< The first wins where weights . sample + bias > 0.
+  Matrix<float> weights_;
+  std::vector<double> biases_;
 };
 
-/// The `count` features that are left when the least important tenth is dropped again and again (SVM-RFE),
-/// most important first.
+/// The `count` features that are left when the tenth with the least squared weights is dropped again and
+/// again (SVM-RFE), most important first.
 [[nodiscard]] Indices eliminate_features(const Matrix<float>& values, std::span<const Index> classes,
                                          std::size_t count, Monitor& monitor);
 
