@@ -8,6 +8,8 @@
 #include "oncoloom/core/error.hpp"
 #include "oncoloom/core/features.hpp"
 #include "oncoloom/core/join.hpp"
+#include "oncoloom/core/numbering.hpp"
+#include "oncoloom/core/parallel.hpp"
 
 namespace oncoloom::cohort {
 namespace {
@@ -49,26 +51,24 @@ void restrict_to_sequenced(BinaryTable& mutations, const Names& sequenced, Monit
 
 void add_copy_number(const Table<double>& cna, const Indices& rows, Calls& calls, Monitor& monitor) {
   require_values(
-      cna, [](double value) { return value == std::round(value) && std::abs(value) <= 2; },
+      cna, [](double value) { return std::abs(value) <= 2 && value == static_cast<int>(value); },
       "-2, -1, 0, 1 or 2",
       "give thresholded calls, such as GISTIC's all_thresholded.by_genes.txt or cBioPortal's data_cna.txt");
   const Indices targets = NameIndex(calls.features).find(cna.features);
-  Names unmeasured;
-  for (std::size_t j = 0; j < targets.size(); ++j) {
-    const std::vector<double> values = pick(cna.values.column(j), rows);
-    if (present(values).empty()) {
-      unmeasured.push_back(cna.features[j]);
-      continue;
-    }
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      if (std::isnan(values[i])) {
-        calls.unknown.set(i, targets[j]);
-      } else if (std::abs(values[i]) == 2) {
-        calls.values.set(i, targets[j]);
+  Indices unmeasured = all_indices(targets.size());
+  for (const Index row : rows)
+    std::erase_if(unmeasured, [&](Index j) { return !std::isnan(cna.values(row, j)); });
+  monitor.dropped(fmt::format("genes of {} without any value", cna.source), pick(cna.features, unmeasured));
+  const Indices measured = other_indices(targets.size(), unmeasured);
+  parallel_blocks(rows.size(), 256, [&](std::size_t first, std::size_t count) {
+    for (std::size_t i = first; i < first + count; ++i) {
+      const std::span<const double> values = cna.values.row(rows[i]);
+      for (const Index j : measured) {
+        if (!(std::abs(values[j]) < 2))
+          (std::isnan(values[j]) ? calls.unknown : calls.values).set(i, targets[j]);
       }
     }
-  }
-  monitor.dropped(fmt::format("genes of {} without any value", cna.source), unmeasured);
+  });
 }
 
 Index panel_column(const Sheet& map) {
@@ -80,13 +80,17 @@ Index panel_column(const Sheet& map) {
 }
 
 void mark_off_panel(const SgaInputs& inputs, const Indices& rows, Calls& calls, Monitor& monitor) {
-  std::map<std::string, Indices> outside{{"", {}}, {"WES", {}}, {"WXS", {}}, {"WGS", {}}};
+  const std::vector<Word> none(words_for(calls.features.size()));
+  std::map<std::string, std::vector<Word>> outside{{"", none}, {"WES", none}, {"WXS", none}, {"WGS", none}};
+  const NameIndex genes(calls.features);
   for (const GeneSet& panel : inputs.panels) {
-    outside[panel.name] = NameIndex(calls.features).find(missing_from(calls.features, panel.genes));
+    std::vector<Word>& untested = outside[panel.name] = none;
+    for (const Index gene : genes.find(missing_from(calls.features, panel.genes))) set_bit(untested, gene);
   }
   const Sheet& map = *inputs.panel_map;
   const Index column = panel_column(map);
   Names called_outside;
+  std::vector<Word> called = none;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const std::string& name = map.columns[column].text[rows[i]];
     const auto panel = outside.find(name);
@@ -94,10 +98,9 @@ void mark_off_panel(const SgaInputs& inputs, const Indices& rows, Calls& calls, 
       throw InputError(
           fmt::format("{}: the panel \"{}\" is not among --panels", map.locate(rows[i], column), name));
     }
-    for (const Index gene : panel->second) {
-      calls.unknown.set(i, gene);
-      if (calls.values(i, gene)) called_outside.push_back(calls.features[gene]);
-    }
+    std::ranges::transform(panel->second, calls.unknown.row(i), calls.unknown.row(i).begin(), std::bit_or());
+    std::ranges::transform(panel->second, calls.values.row(i), called.begin(), std::bit_and());
+    for_each_one(called, [&](Index gene) { called_outside.push_back(calls.features[gene]); });
   }
   if (!called_outside.empty()) {
     monitor.warn(fmt::format(
@@ -140,6 +143,7 @@ Calls alterations(SgaInputs inputs, Monitor& monitor) {
   const Indices counts = calls.values.column_counts();
   const Indices altered = indices_where(counts.size(), [&](Index j) { return counts[j] > 0; });
   if (altered.empty()) throw InputError("none of the matched samples has an alteration");
+  if (altered.size() == counts.size()) return calls;
   const Indices rows = all_indices(calls.samples.size());
   Calls kept{
       {{calls.source, calls.samples, pick(calls.features, altered)}, calls.values.select(rows, altered)},

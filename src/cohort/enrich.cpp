@@ -30,11 +30,13 @@ std::vector<Enrichment> enrich(const Names& list, const std::vector<GeneSet>& se
   for (const Index s : order_by_name(members.names)) {
     Indices shared = pick(in_list, members.positions[s]);
     std::erase(shared, absent);
+    std::ranges::sort(shared);
+    shared.shrink_to_fit();
     const auto size = static_cast<Index>(members.positions[s].size());
     const auto both = static_cast<Index>(shared.size());
     const stats::TwoByTwo table{both, chosen - both, size - both,
                                 static_cast<Index>(universe.size() + both - chosen - size)};
-    rows.push_back({members.names[s], size, distinct(pick(list, shared)),
+    rows.push_back({members.names[s], size, std::move(shared),
                     chosen * (size / static_cast<double>(universe.size())), stats::odds_ratio({&table, 1}),
                     stats::exact_upper_tail({&table, 1})});
     Enrichment& row = rows.back();

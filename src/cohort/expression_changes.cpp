@@ -4,8 +4,10 @@
 #include <cmath>
 
 #include "oncoloom/cohort/calls.hpp"
+#include "oncoloom/cohort/feature_table.hpp"
 #include "oncoloom/core/error.hpp"
 #include "oncoloom/core/join.hpp"
+#include "oncoloom/core/numbering.hpp"
 #include "oncoloom/stats/ranks.hpp"
 
 namespace oncoloom::cohort {
@@ -116,6 +118,24 @@ std::map<std::string, Tissue> sort_samples(const Table<double>& expression, cons
   return tissues;
 }
 
+/// Marks one gene's tumours of one tissue, at their `places`.
+void mark(std::span<const double> values, const Tissue& tissue, const Indices& places,
+          std::size_t min_normals, std::span<Word> changed, std::span<Word> unknown) {
+  std::vector<double> normals;
+  normals.reserve(tissue.normals.size());
+  for (const Index row : tissue.normals) {
+    if (!std::isnan(values[row])) normals.push_back(values[row]);
+  }
+  const bool has_range = normals.size() >= min_normals;
+  const double low = has_range ? stats::quantile(normals, 0.025) : not_available;
+  const double high = has_range ? stats::quantile(std::move(normals), 0.975) : not_available;
+  for (const Index row : tissue.tumours) {
+    if (!has_range || std::isnan(values[row])) set_bit(unknown, places[row]);
+    const Word outside = Word{values[row] < low} | Word{values[row] > high};
+    changed[places[row] / word_bits] |= outside << (places[row] % word_bits);
+  }
+}
+
 }  // namespace
 
 Calls expression_changes(const Table<double>& expression, const Sheet* samples, const DegOptions& options,
@@ -137,25 +157,19 @@ Calls expression_changes(const Table<double>& expression, const Sheet* samples, 
         "see --min-normals");
   }
   const Indices genes = order_by_name(expression.features);
-  const BitMatrix zeros(tumours.size(), genes.size());
-  Calls calls{{{"expression changes", distinct(tumours), pick(expression.features, genes)}, zeros}, zeros};
-  const Indices places = NameIndex(calls.samples).find(expression.samples);
-  for (std::size_t g = 0; g < genes.size(); ++g) {
-    const std::vector<double> values = expression.values.column(genes[g]);
-    for (const auto& [name, tissue] : tissues) {
-      const std::vector<double> normals = present(pick(values, tissue.normals));
-      const double low = stats::quantile(normals, 0.025);
-      const double high = stats::quantile(normals, 0.975);
-      for (const Index row : tissue.tumours) {
-        if (std::isnan(values[row]) || normals.size() < options.min_normals) {
-          calls.unknown.set(places[row], g);
-        } else if (values[row] < low || values[row] > high) {
-          calls.values.set(places[row], g);
-        }
-      }
-    }
-  }
-  return calls;
+  const Labels labels{"expression changes", distinct(tumours), pick(expression.features, genes)};
+  const Indices gene_places = places_in(genes);
+  const Indices places = NameIndex(labels.samples).find(expression.samples);
+  BitMatrix changed(genes.size(), tumours.size());
+  BitMatrix unknown(genes.size(), tumours.size());
+  for_each_column(expression.values, all_indices(places.size()),
+                  [&](Index gene, std::span<const double> values) {
+                    for (const auto& [name, tissue] : tissues) {
+                      mark(values, tissue, places, options.min_normals, changed.row(gene_places[gene]),
+                           unknown.row(gene_places[gene]));
+                    }
+                  });
+  return {{labels, changed.transposed()}, unknown.transposed()};
 }
 
 }  // namespace oncoloom::cohort

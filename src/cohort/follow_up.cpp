@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "oncoloom/core/error.hpp"
+#include "oncoloom/core/numbering.hpp"
 
 namespace oncoloom::cohort {
 namespace {
@@ -22,8 +23,9 @@ struct Columns {
 Index find_column(const Sheet& sheet, std::string_view word) {
   const Indices found = indices_where(sheet.features.size(), [&](Index j) {
     const std::string key = keyword(sheet.features[j]);
-    return key == word || key == fmt::format("demographic{}", word) ||
-           key == fmt::format("diagnoses{}", word);
+    if (!key.ends_with(word)) return false;
+    const std::string prefix = key.substr(0, key.size() - word.size());
+    return prefix.empty() || prefix == "demographic" || prefix == "diagnoses";
   });
   return found.empty() ? absent
                        : std::ranges::min(found, {}, [&](Index j) { return sheet.features[j].size(); });
@@ -44,13 +46,17 @@ Columns usual_columns(const Sheet& sheet) {
       {"vitalstatus", "deathdaysto", "lastcontactdaysto"},
       {"overallsurvivalstatus", "daystolastfollowup", "daystolastfollowup"},
       {"event", "timetoevent", "timetoevent"},
-      {"status", "time", "time"},
-      {"event", "time", "time"},
   };
   for (const auto& [event, time, time_if_censored] : usual) {
     const Columns found{find_column(sheet, event), find_column(sheet, time),
                         find_column(sheet, time_if_censored)};
     if (std::max({found.event, found.time, found.time_if_censored}) != absent) return found;
+  }
+  for (const std::string_view time : {"time", "days", "months", "years", "survivaltime", "futime"}) {
+    for (const std::string_view event : {"status", "event", "death", "vitalstatus", "fustat"}) {
+      const Columns found{find_column(sheet, event), find_column(sheet, time), find_column(sheet, time)};
+      if (std::max(found.event, found.time) != absent) return found;
+    }
   }
   throw InputError(fmt::format("{}: found no columns of overall survival among {}", sheet.source,
                                preview(sheet.features, 15)),
@@ -75,11 +81,11 @@ std::vector<std::optional<bool>> read_events(const Sheet& sheet, Index col, Moni
   const Sheet::Column& column = sheet.columns[col];
   const double censored = std::ranges::count(column.numbers, 2.0) > 0 ? 1 : 0;
   std::vector<std::optional<bool>> events(column.text.size());
-  std::array<Names, 2> spellings;
+  std::array<Numbering, 2> spellings;
   for (Index row = 0; row < events.size(); ++row) {
     const std::string& text = column.text[row];
-    if (text.empty() || keyword(text) == "unknown") continue;
     const double number = column.numbers[row];
+    if (text.empty() || (std::isnan(number) && keyword(text) == "unknown")) continue;
     const std::optional<bool> event =
         number == censored || number == censored + 1 ? number != censored : event_of_word(text);
     if (!event) {
@@ -88,11 +94,11 @@ std::vector<std::optional<bool>> read_events(const Sheet& sheet, Index col, Moni
                        "code censored and event as 0 and 1, 1 and 2, or Alive and Dead");
     }
     events[row] = event;
-    spellings[*event ? 1 : 0].push_back(text);
+    spellings[*event ? 1 : 0].add(text);
   }
   monitor.note(fmt::format("{}: in {}, an event is \"{}\" and censored is \"{}\"", sheet.source,
-                           sheet.features[col], preview(distinct(spellings[1])),
-                           preview(distinct(spellings[0]))));
+                           sheet.features[col], preview(distinct(spellings[1].names())),
+                           preview(distinct(spellings[0].names()))));
   return events;
 }
 
@@ -136,7 +142,7 @@ FollowUp follow_up(const Sheet& clinical, const std::string& time, const std::st
     throw InputError(fmt::format("{}: no sample has both an event and a time", clinical.source));
   }
   monitor.dropped(fmt::format("samples of {} without a status, or a time of zero or more", clinical.source),
-                  missing_from(clinical.samples, result.samples));
+                  pick(clinical.samples, other_indices(events.size(), result.rows)));
   return result;
 }
 

@@ -3,20 +3,33 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <numeric>
 
+#include "oncoloom/cohort/feature_table.hpp"
 #include "oncoloom/core/error.hpp"
 #include "oncoloom/core/features.hpp"
 #include "oncoloom/core/join.hpp"
+#include "oncoloom/core/parallel.hpp"
 #include "oncoloom/core/ranking.hpp"
-#include "oncoloom/stats/metrics.hpp"
+#include "oncoloom/stats/centring.hpp"
 #include "oncoloom/stats/ranks.hpp"
 
 namespace oncoloom::cohort {
 namespace {
 
+/// Calls work(row) on all threads.
+template <class Work>
+void for_each_row(const Table<double>& table, Work work) {
+  parallel_blocks(table.samples.size(), 1 + 100000 / table.features.size(),
+                  [&](std::size_t first, std::size_t count) {
+                    for (std::size_t i = first; i < first + count; ++i) work(i);
+                  });
+}
+
 void keep_rows(Table<double>& table, Indices rows) {
+  if (rows.size() == table.samples.size()) return;
   std::ranges::sort(rows);
   table.values = table.values.select_rows(rows);
   table.samples = pick(table.samples, rows);
@@ -35,74 +48,75 @@ void keep_columns(Table<double>& table, Indices columns, const std::string& why,
   table.features = std::move(kept);
 }
 
-/// statistic(the present values, in the order of the sample ids) for each feature.
+/// statistic(the present values, in the order of the sample ids) for each feature. It may change them.
 template <class Statistic>
-std::vector<double> by_feature(const Table<double>& table, Statistic statistic) {
-  const Indices rows = order_by_name(table.samples);
-  std::vector<double> results;
-  for (std::size_t j = 0; j < table.features.size(); ++j) {
-    results.push_back(statistic(present(pick(table.values.column(j), rows))));
-  }
+auto by_feature(const Table<double>& table, Statistic statistic) {
+  std::vector<std::invoke_result_t<Statistic, std::span<double>>> results(table.features.size());
+  for_each_column(table.values, order_by_name(table.samples),
+                  [&](Index j, std::span<double> values) { results[j] = statistic(keep_present(values)); });
   return results;
 }
 
 /// Sets each value to change(value, feature).
 template <class Change>
 void update(Table<double>& table, Change change) {
-  for (std::size_t i = 0; i < table.samples.size(); ++i) {
-    for (std::size_t j = 0; j < table.features.size(); ++j) {
-      table.values(i, j) = change(table.values(i, j), j);
-    }
-  }
+  for_each_row(table, [&](std::size_t i) {
+    const std::span<double> row = table.values.row(i);
+    for (std::size_t j = 0; j < row.size(); ++j) row[j] = change(row[j], j);
+  });
 }
+
+double mean_of(std::span<double> values) { return stats::centre(values).mean; }
 
 void to_counts_per_million(Table<double>& table) {
   require_not_negative(table, "counts per million need counts");
-  for (std::size_t i = 0; i < table.samples.size(); ++i) {
+  for_each_row(table, [&](std::size_t i) {
     const std::span<double> row = table.values.row(i);
-    const std::vector<double> counts = present({row.begin(), row.end()});
-    const double total = std::reduce(counts.begin(), counts.end());
-    if (total == 0) {
-      throw InputError(fmt::format("{}: the sample {} has no counts", table.source, table.samples[i]));
+    const double total = std::transform_reduce(row.begin(), row.end(), 0.0, std::plus(),
+                                               [](double value) { return std::isnan(value) ? 0 : value; });
+    if (total == 0 || std::isinf(total * 1e6)) {
+      throw InputError(fmt::format("{}: the sample {} has {}", table.source, table.samples[i],
+                                   total == 0 ? "no counts" : "values too large to be counts"));
     }
     for (double& value : row) value = value * 1e6 / total;
-  }
+  });
 }
 
 void keep_most_variable(Table<double>& table, std::size_t most, Monitor& monitor) {
   const std::vector<double> sd =
-      by_feature(table, [](const auto& values) { return std::fmax(0.0, stats::standard_deviation(values)); });
+      by_feature(table, [](std::span<double> values) { return std::fmax(0.0, stats::centre(values).sd); });
   keep_columns(table, largest(sd, most, order_by_name(table.features)),
                fmt::format("outside the {} most variable", most), monitor);
 }
 
 void impute(Table<double>& table, Impute how, Monitor& monitor) {
-  const std::vector<double> fills = by_feature(table, [how](const auto& values) {
-    return how == Impute::zero ? 0 : how == Impute::mean ? stats::mean(values) : stats::quantile(values, 0.5);
+  std::atomic<std::size_t> filled = 0;
+  const std::vector<double> fills = by_feature(table, [&](std::span<double> values) {
+    const std::size_t missing = table.samples.size() - values.size();
+    const double fill = missing == 0 || how == Impute::zero ? 0
+                        : how == Impute::mean               ? mean_of(values)
+                                              : stats::quantile({values.begin(), values.end()}, 0.5);
+    if (!std::isnan(fill)) filled += missing;
+    return fill;
   });
-  std::size_t filled = 0;
-  update(table, [&](double value, std::size_t j) {
-    filled += std::isnan(value) && !std::isnan(fills[j]) ? 1 : 0;
-    return std::isnan(value) ? fills[j] : value;
-  });
-  monitor.note(fmt::format("imputed {} missing values", filled));
+  update(table, [&](double value, std::size_t j) { return std::isnan(value) ? fills[j] : value; });
+  monitor.note(fmt::format("imputed {} missing values", filled.load()));
   keep_columns(table, indices_where(fills.size(), [&](Index j) { return !std::isnan(fills[j]); }),
                "with no value to impute from", monitor);
 }
 
 void to_z_scores(Table<double>& table) {
-  const std::vector<double> means = by_feature(table, stats::mean);
-  const std::vector<double> sds = by_feature(table, stats::standard_deviation);
-  update(table, [&](double value, std::size_t j) {
-    return sds[j] > 1e-12 * std::abs(means[j]) ? (value - means[j]) / sds[j] : 0 * value;
-  });
+  const std::vector<ZScore> scores =
+      by_feature(table, [](std::span<double> values) { return ZScore(values); });
+  update(table, [&](double value, std::size_t j) { return scores[j](value); });
 }
 
 }  // namespace
 
-std::vector<double> present(std::vector<double> values) {
-  std::erase_if(values, [](double value) { return std::isnan(value); });
-  return values;
+ZScore::ZScore(std::span<double> values) {
+  const stats::Centring centring = stats::centre(values);
+  mean_ = centring.mean;
+  if (centring.sd > 1e-12 * std::abs(mean_)) sd_ = centring.sd;
 }
 
 void rename(Names& names, const NameMap& map, Monitor& monitor) {
@@ -130,7 +144,7 @@ void rename(Names& names, const NameMap& map, Monitor& monitor) {
       unknown.empty() ? counts : fmt::format("{}; these stay as they are: {}", counts, preview(unknown)));
 }
 
-void keep_features(Table<double>& table, const Names& names, Monitor& monitor) {
+Indices find_features(const Labels& table, const Names& names, Monitor& monitor) {
   const Indices columns = match_features(table.features, names);
   const Names lacking = unmatched(names, columns);
   if (lacking.size() == names.size()) {
@@ -143,7 +157,7 @@ void keep_features(Table<double>& table, const Names& names, Monitor& monitor) {
   for (const Index j : columns) {
     if (j != absent) wanted[j] = true;
   }
-  keep_columns(table, indices_where(firsts.size(), [&](Index j) { return wanted[firsts[j]]; }), "", monitor);
+  return indices_where(firsts.size(), [&](Index j) { return wanted[firsts[j]]; });
 }
 
 Table<double> transform(Table<double> table, const MatrixOptions& options, Monitor& monitor) {
@@ -159,7 +173,8 @@ Table<double> transform(Table<double> table, const MatrixOptions& options, Monit
     sort_repeats(table, monitor);
   }
   if (options.normalise == Normalise::cpm) to_counts_per_million(table);
-  if (!options.features.empty()) keep_features(table, options.features, monitor);
+  if (!options.features.empty())
+    keep_columns(table, find_features(table, options.features, monitor), "", monitor);
 
   const auto keep_where = [&](auto statistic, double least, const std::string& why) {
     const std::vector<double> values = by_feature(table, statistic);
@@ -172,7 +187,7 @@ Table<double> transform(Table<double> table, const MatrixOptions& options, Monit
                "with too many missing values");
   }
   if (options.min_mean) {
-    keep_where(stats::mean, *options.min_mean, fmt::format("with a mean below {}", *options.min_mean));
+    keep_where(mean_of, *options.min_mean, fmt::format("with a mean below {}", *options.min_mean));
   }
   if (options.log) {
     require_not_negative(table, "negative values suggest that the matrix is logged already");
@@ -181,42 +196,6 @@ Table<double> transform(Table<double> table, const MatrixOptions& options, Monit
   if (options.top_variance > 0) keep_most_variable(table, options.top_variance, monitor);
   if (options.impute != Impute::none) impute(table, options.impute, monitor);
   if (options.normalise == Normalise::z_score) to_z_scores(table);
-  return table;
-}
-
-Table<double> gather(std::size_t count, const std::function<Table<double>(std::size_t)>& read) {
-  std::map<std::string, Index> places;  // of the features, in the order first seen
-  Names samples;
-  Names sources;
-  std::vector<std::vector<double>> rows;
-  for (std::size_t i = 0; i < count; ++i) {
-    const Table<double> one = read(i);
-    if (const auto twin = std::ranges::find(samples, one.samples[0]); twin != samples.end()) {
-      throw InputError(fmt::format("{} and {} are both the sample \"{}\"", sources[twin - samples.begin()],
-                                   one.source, *twin),
-                       "leave one out, or name the samples with --names");
-    }
-    samples.push_back(one.samples[0]);
-    sources.push_back(one.source);
-    std::vector<double>& row = rows.emplace_back();
-    for (std::size_t j = 0; j < one.features.size(); ++j) {
-      const Index place = places.emplace(one.features[j], places.size()).first->second;
-      row.resize(places.size(), not_available);
-      row[place] = one.values(0, j);
-    }
-  }
-  const Indices order = order_by_name(samples);
-  Table<double> table{{"the gathered files", pick(samples, order)}, Matrix<double>(count, places.size())};
-  Indices columns;
-  for (const auto& [name, place] : places) {
-    table.features.push_back(name);
-    columns.push_back(place);
-  }
-  for (std::size_t i = 0; i < count; ++i) {
-    std::vector<double> row = std::move(rows[order[i]]);
-    row.resize(places.size(), not_available);
-    std::ranges::copy(pick(row, columns), table.values.row(i).begin());
-  }
   return table;
 }
 

@@ -47,7 +47,7 @@ Rate rate_of(std::string group, const Tests& tests) {
 
 }  // namespace
 
-Table<double> unlisted_features(const Table<double>& table, const Names& listed, std::size_t most) {
+FeatureTable unlisted_features(const FeatureTable& table, const Names& listed, std::size_t most) {
   std::vector<bool> is_listed(table.features.size());
   for (const Index j : match_features(table.features, listed)) {
     if (j != absent) is_listed[j] = true;
@@ -56,8 +56,7 @@ Table<double> unlisted_features(const Table<double>& table, const Names& listed,
   std::erase_if(others, [&](Index j) { return is_listed[j]; });
   Indices columns(std::min(most, others.size()));
   for (std::size_t i = 0; i < columns.size(); ++i) columns[i] = others[i * others.size() / columns.size()];
-  return {{table.source, table.samples, pick(table.features, columns)},
-          table.values.select(all_indices(table.samples.size()), columns)};
+  return table.select(columns);
 }
 
 std::vector<Rate> rates(std::span<const GroupTest> listed, std::span<const GroupTest> unlisted) {

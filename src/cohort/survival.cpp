@@ -5,12 +5,14 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 
 #include "oncoloom/cohort/ranking.hpp"
 #include "oncoloom/core/covariates.hpp"
 #include "oncoloom/core/error.hpp"
 #include "oncoloom/core/join.hpp"
-#include "oncoloom/core/parallel.hpp"
+#include "oncoloom/core/numbering.hpp"
+#include "oncoloom/core/resources.hpp"
 #include "oncoloom/stats/ranks.hpp"
 
 namespace oncoloom::cohort {
@@ -20,38 +22,53 @@ namespace {
 struct Group {
   Indices rows;  ///< In the matrix.
   std::vector<stats::Subject> subjects;
-  Matrix<double> covariates;
+  stats::RiskSets risk_sets;
+  stats::Adjustment adjustment;
+
+  [[nodiscard]] Group select(const Indices& members) const {
+    Group part{pick(rows, members), pick(subjects, members)};
+    part.risk_sets = stats::RiskSets(part.subjects);
+    const Matrix<double>& covariates = adjustment.covariates;
+    part.adjustment = {covariates.select(all_indices(covariates.rows()), members), adjustment.start};
+    return part;
+  }
 };
 
-/// A group's patients who have one feature.
-struct Sample {
-  Sample(const Table<double>& table, Index feature, const Group& group) {
-    for (Index i = 0; i < group.rows.size(); ++i) {
-      const double value = table.values(group.rows[i], feature);
-      if (std::isnan(value)) continue;
-      members.push_back(i);
-      subjects.push_back(group.subjects[i]);
-      values.push_back(value);
-    }
+/// The two sides of a feature's values, none of which is missing.
+struct Split {
+  explicit Split(std::span<const double> values) : sides(values.size()) {
     if (values.empty()) return;
-    const double low = std::ranges::min(values);
-    const double high = std::ranges::max(values);
-    two_valued = std::ranges::all_of(values, [&](double value) { return value == low || value == high; });
-    cut = two_valued ? low : stats::quantile(values, 0.5);
-    for (const double value : values) sides.push_back(value > cut ? 1 : 0);
+    const double first = values[0];
+    const auto other = std::ranges::find_if(values, [&](double value) { return value != first; });
+    const double second = other == values.end() ? first : *other;
+    two_valued =
+        std::all_of(other, values.end(), [&](double value) { return (value == first) | (value == second); });
+    const double limit =
+        two_valued ? std::min(first, second) : stats::quantile({values.begin(), values.end()}, 0.5);
+    std::ranges::transform(values, sides.begin(),
+                           [limit](double value) { return value > limit ? 1.0 : 0.0; });
+    n_high = static_cast<std::size_t>(std::reduce(sides.begin(), sides.end()));
+    levels = std::minmax(first, second);
   }
 
-  Indices members;
-  std::vector<stats::Subject> subjects;
-  std::vector<double> values;
-  std::vector<double> sides;
-  bool two_valued = false;
-  double cut = 0;
+  std::vector<double> sides;  ///< 1 for the high one.
+  std::size_t n_high = 0;
+  bool two_valued = true;            ///< Or fewer.
+  std::pair<double, double> levels;  ///< Those two.
 };
 
-std::map<std::string, Group> assemble(const Table<double>& table, const Sheet& clinical,
-                                      const FollowUp& outcomes, const Sheet* all_covariates,
-                                      const SurvivalOptions& options, Monitor& monitor) {
+Names group_labels(const Sheet& clinical, const Indices& rows, const std::string& by) {
+  const Index column = clinical.column(by);
+  if (const Names levels = clinical.levels(column, rows); levels.empty() || 2 * levels.size() > rows.size()) {
+    throw InputError(fmt::format("{}: {} has {} values among {} samples, so it does not name groups",
+                                 clinical.source, by, levels.size(), rows.size()));
+  }
+  return pick(clinical.columns[column].text, rows);
+}
+
+std::map<std::string, Group> assemble(const Labels& table, const Sheet& clinical, const FollowUp& outcomes,
+                                      const Sheet* all_covariates, const SurvivalOptions& options,
+                                      Monitor& monitor) {
   const Indices eligible =
       options.all_samples ? all_indices(table.samples.size()) : one_tumour_per_patient(table, monitor);
   const Labels tumours{table.source, pick(table.samples, eligible)};
@@ -59,57 +76,45 @@ std::map<std::string, Group> assemble(const Table<double>& table, const Sheet& c
   const Sheet sheet = all_covariates != nullptr ? complete_cases(*all_covariates, monitor) : Sheet();
   if (all_covariates != nullptr) tables.push_back(&sheet);
   const Join join = join_samples(tables, monitor);
-  const std::vector<stats::Subject> subjects = pick(outcomes.subjects, join.rows[1]);
-  Matrix<double> covariates(subjects.size(), 0);
+  Group all{pick(eligible, join.rows[0]), pick(outcomes.subjects, join.rows[1])};
+  if (std::ranges::none_of(all.subjects, &stats::Subject::event)) {
+    throw InputError(
+        fmt::format("{}: none of the {} matched samples has an event", clinical.source, all.subjects.size()));
+  }
   if (all_covariates != nullptr) {
-    covariates = Covariates(sheet, join.rows[2], join.rows[2]).encode(sheet, join.rows[2]);
+    all.adjustment.covariates =
+        Covariates(sheet, join.rows[2], join.rows[2]).encode(sheet, join.rows[2]).transposed();
   }
 
-  Names labels(subjects.size(), "all");
-  if (!options.by.empty()) {
-    const Index column = clinical.column(options.by);
-    const Indices rows = pick(outcomes.rows, join.rows[1]);
-    if (const Names levels = clinical.levels(column, rows);
-        levels.empty() || 2 * levels.size() > rows.size()) {
-      throw InputError(fmt::format("{}: {} has {} values among {} samples, so it does not name groups",
-                                   clinical.source, options.by, levels.size(), rows.size()));
-    }
-    labels = pick(clinical.columns[column].text, rows);
-  }
   std::map<std::string, Indices> members;
-  for (const Index i : stats::latest_first(subjects)) members[labels[i]].push_back(i);
-  monitor.dropped(fmt::format("samples without a value of {}", options.by), pick(join.samples, members[""]));
-  members.erase("");
+  if (options.by.empty()) {
+    members["all"] = stats::latest_first(all.subjects);
+  } else {
+    const Names labels = group_labels(clinical, pick(outcomes.rows, join.rows[1]), options.by);
+    for (const Index i : stats::latest_first(all.subjects)) members[labels[i]].push_back(i);
+    monitor.dropped(fmt::format("samples without a value of {}", options.by),
+                    pick(join.samples, members[""]));
+    members.erase("");
+  }
   std::map<std::string, Group> groups;
   for (const auto& [name, own] : members) {
-    groups[name] = {pick(eligible, pick(join.rows[0], own)), pick(subjects, own),
-                    covariates.select_rows(own)};
+    Group& group = groups[name] = all.select(own);
+    group.adjustment = stats::adjust_for(group.risk_sets, std::move(group.adjustment.covariates));
   }
   return groups;
 }
 
-void fit_cox(const Sample& sample, const std::vector<double>& predictor, const Group& group,
-             SurvivalRow& row) {
-  Matrix<double> design(predictor.size(), 1 + group.covariates.cols());
-  for (std::size_t i = 0; i < predictor.size(); ++i) {
-    design(i, 0) = predictor[i];
-    std::ranges::copy(group.covariates.row(sample.members[i]), design.row(i).begin() + 1);
-  }
-  const stats::CoxFit fit = stats::cox(sample.subjects, design);
+void set_cox(const stats::CoxFit& fit, SurvivalRow& row) {
   row.hr = std::exp(fit.coefficient);
   row.ci_low = std::exp(fit.coefficient - stats::z_975 * fit.se);
   row.ci_high = std::exp(fit.coefficient + stats::z_975 * fit.se);
-  row.cox_p = stats::normal_two_sided(fit.coefficient / fit.se);
-  if (std::isnan(fit.coefficient)) row.note = "no information";
-  if (!std::isinf(fit.coefficient)) return;
-  row.note = "separation";
-  for (std::size_t i = 0; i < predictor.size(); ++i) design(i, 0) = 0;
-  const double gain = fit.log_likelihood - stats::cox(sample.subjects, design).log_likelihood;
-  row.cox_p = stats::normal_two_sided(std::sqrt(2 * std::max(0.0, gain)));
+  row.cox_p = stats::normal_two_sided(fit.z);
+  row.z = fit.z;
+  if (std::isnan(fit.coefficient)) row.note = std::isnan(fit.z) ? "no information" : "no convergence";
+  if (std::isinf(fit.coefficient)) row.note = "separation";
 }
 
-void use_observed_ratio(const Sample& sample, SurvivalRow& row) {
-  const stats::GroupEvents high = stats::group_events(sample.subjects, sample.sides);
+void set_observed_ratio(const stats::TwoGroups& high, SurvivalRow& row) {
   const auto all = static_cast<double>(row.events);
   row.hr = (all - high.observed) / (all - high.expected) / (high.observed / high.expected);
   const double margin =
@@ -120,44 +125,63 @@ void use_observed_ratio(const Sample& sample, SurvivalRow& row) {
   row.ci_high = row.hr * margin;
 }
 
-SurvivalRow test(const Sample& sample, const Group& group, const SurvivalOptions& options) {
-  const bool continuous = options.predictor == Predictor::continuous;
-  SurvivalRow row{
-      .n = sample.values.size(),
-      .events = static_cast<std::size_t>(std::ranges::count_if(sample.subjects, &stats::Subject::event)),
-      .n_high = static_cast<std::size_t>(std::ranges::count(sample.sides, 1.0))};
-  if (row.n_high == 0 && (!continuous || sample.two_valued || row.n == 0)) {
-    row.note = "no variation";
-    return row;
+/// Why a feature cannot be tested, if it cannot.
+std::string_view obstacle(std::span<const double> values, const Split& split,
+                          const SurvivalOptions& options) {
+  if (values.empty()) return "all missing";
+  if (split.n_high == 0 && split.two_valued) return "no variation";
+  if (split.n_high == 0 && options.predictor == Predictor::split) return "none above median";
+  const bool mostly_zero =
+      options.max_zeros < 1 && static_cast<double>(std::ranges::count(values, 0.0)) >
+                                   options.max_zeros * static_cast<double>(values.size());
+  return mostly_zero ? "mostly zero" : "";
+}
+
+SurvivalRow test(std::span<const double> values, const Group& group, const SurvivalOptions& options) {
+  const Split split(values);
+  SurvivalRow row{.n = values.size(),
+                  .events = group.risk_sets.events.size(),
+                  .n_high = split.n_high,
+                  .note = obstacle(values, split, options)};
+  if (!row.note.empty()) return row;
+  if (options.predictor == Predictor::continuous) {
+    set_cox(stats::cox(group.risk_sets, values, group.adjustment), row);
+  } else if (!group.adjustment.start.empty()) {
+    set_cox(stats::cox(group.risk_sets, split.sides, group.adjustment), row);
+  } else {
+    const stats::TwoGroups sides = stats::compare_survival(group.risk_sets, split.sides);
+    set_cox(sides.cox, row);
+    row.z = sides.log_rank_z;
+    if (options.ratio == Ratio::low_over_high) set_observed_ratio(sides, row);
   }
-  if (static_cast<double>(std::ranges::count(sample.values, 0.0)) >
-      options.max_zeros * static_cast<double>(row.n)) {
-    row.note = "mostly zero";
-    return row;
-  }
-  fit_cox(sample, continuous ? sample.values : sample.sides, group, row);
-  row.p =
-      continuous || group.covariates.cols() > 0 ? row.cox_p : stats::log_rank(sample.subjects, sample.sides);
-  if (options.ratio == Ratio::low_over_high) use_observed_ratio(sample, row);
+  row.p = stats::normal_two_sided(row.z);
   return row;
 }
 
-SurvivalCurves curves_of(const Sample& sample, const SurvivalRow& row) {
+/// Returns use(values, group), without the patients who lack a value.
+template <class Use>
+auto with_known(std::span<double> values, const Group& group, const Use& use) {
+  if (!std::isnan(std::reduce(values.begin(), values.end()))) return use(values, group);
+  const Group known = group.select(where_present(values));
+  return use(keep_present(values), known);
+}
+
+SurvivalCurves curves_of(std::span<const double> values, const Group& group, const SurvivalRow& row) {
+  const Split split(values);
   SurvivalCurves curves{row, {"low", "high"}};
-  if (sample.two_valued) {
-    curves.names = {fmt::format("{:g}", sample.cut), fmt::format("{:g}", std::ranges::max(sample.values))};
+  if (split.two_valued) {
+    curves.names = {fmt::format("{:g}", split.levels.first), fmt::format("{:g}", split.levels.second)};
   }
   for (const Index side : {0U, 1U}) {
     curves.steps[side] = stats::kaplan_meier(
-        pick(sample.subjects,
-             indices_where(sample.sides.size(), [&](Index i) { return sample.sides[i] == side; })));
+        pick(group.subjects, indices_where(values.size(), [&](Index i) { return split.sides[i] == side; })));
   }
   return curves;
 }
 
 }  // namespace
 
-Survival survival(const Table<double>& table, const Sheet& clinical, const Sheet* covariates,
+Survival survival(const FeatureTable& table, const Sheet& clinical, const Sheet* covariates,
                   const SurvivalOptions& options, Monitor& monitor) {
   if (options.ratio == Ratio::low_over_high &&
       (covariates != nullptr || options.predictor != Predictor::split)) {
@@ -167,37 +191,50 @@ Survival survival(const Table<double>& table, const Sheet& clinical, const Sheet
   const FollowUp outcomes = follow_up(clinical, options.time, options.event, monitor);
   const std::map<std::string, Group> groups =
       assemble(table, clinical, outcomes, covariates, options, monitor);
-  const Indices features = order_by_name(table.features);
+  const Indices places = places_in(order_by_name(table.features));
   const auto is_small = [&](const SurvivalRow& row) {
-    const bool has_sides = options.predictor == Predictor::split || row.n_high > 0;
-    return has_sides && std::min(row.n_high, row.n - row.n_high) < options.min_group;
+    return row.n_high > 0 && std::min(row.n_high, row.n - row.n_high) < options.min_group;
   };
 
-  Survival result{.time_label = outcomes.time_label};
+  const std::size_t tests = groups.size() * places.size();
+  require_memory(static_cast<double>((tests + places.size()) * sizeof(SurvivalRow)),
+                 fmt::format("holding {} tests", tests));
+  Survival result{.rows = std::vector<SurvivalRow>(tests), .time_label = outcomes.time_label};
+  const auto count = static_cast<double>(groups.size());
+  std::size_t done = 0;
   for (const auto& named : groups) {
-    std::vector<SurvivalRow> rows(features.size());
-    parallel_for(features.size(), [&](std::size_t j) {
-      if (j % 256 == 0) {
-        monitor.progress("testing", static_cast<double>(result.rows.size() + j) /
-                                        static_cast<double>(groups.size() * rows.size()));
-      }
-      SurvivalRow& row = rows[j] = test(Sample(table, features[j], named.second), named.second, options);
-      row.feature = table.features[features[j]];
-      row.group = named.first;
-      if (row.note.empty() && is_small(row)) row.note = "small group";
-    });
+    const Group& group = named.second;
+    const std::span<SurvivalRow> rows = std::span(result.rows).subspan(done * places.size(), places.size());
+    Stage stage(monitor, static_cast<double>(done) / count, static_cast<double>(done + 1) / count);
+    ++done;
+    const auto fit_bytes =
+        static_cast<double>(16 * group.adjustment.covariates.size() + 128 * group.rows.size());
+    table.for_each(
+        group.rows, stage,
+        [&](Index feature, std::span<double> values) {
+          SurvivalRow& row = rows[places[feature]] = with_known(
+              values, group,
+              [&](std::span<const double> known, const Group& own) { return test(known, own, options); });
+          row.feature = table.features[feature];
+          row.group = named.first;
+          if (row.note.empty() && is_small(row)) row.note = "small group";
+        },
+        fit_in_memory(fit_bytes, "a Cox model"));
     adjust_and_rank(rows, [&](const SurvivalRow& row) { return !is_small(row); });
-    result.rows.insert(result.rows.end(), rows.begin(), rows.end());
   }
-  if (const auto count = std::ranges::count(result.rows, "separation", &SurvivalRow::note); count > 0) {
+  if (const auto separated = std::ranges::count(result.rows, "separation", &SurvivalRow::note);
+      separated > 0) {
     monitor.note(fmt::format(
-        "{} rows show separation: their hazard ratio has no finite estimate, but their p stands", count));
+        "{} rows show separation: their hazard ratio has no finite estimate, but their p stands", separated));
   }
 
   for (const SurvivalRow& row : leading(result.rows, options.curves)) {
-    if (row.n_high > 0) {
-      result.curves.push_back(curves_of(Sample(table, table.column(row.feature), groups.at(row.group)), row));
-    }
+    if (row.n_high == 0) continue;
+    const Group& group = groups.at(row.group);
+    std::vector<double> values = table.values(table.column(row.feature), group.rows);
+    result.curves.push_back(with_known(values, group, [&](std::span<const double> known, const Group& own) {
+      return curves_of(known, own, row);
+    }));
   }
   return result;
 }

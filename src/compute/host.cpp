@@ -40,18 +40,22 @@ void add_bits(std::span<const Word> words, std::span<Index> counts) {
   }
 }
 
+HWY_INLINE hn::Vec<Doubles> load_doubles(const double* values) { return hn::LoadU(dd, values); }
+HWY_INLINE hn::Vec<Doubles> load_doubles(const float* values) {
+  return hn::PromoteTo(dd, hn::LoadU(hn::Rebind<float, Doubles>(), values));
+}
+
 /// `Rows` rows against `Vectors` vectors, so that each value loaded is used several times. Every dot
 /// product is summed in the same order, so equal rows give equal results.
-template <std::size_t Rows, std::size_t Vectors>
-HWY_INLINE void dot_block(const float* rows, const double* vectors, std::size_t length, double* out,
+template <std::size_t Rows, std::size_t Vectors, class T>
+HWY_INLINE void dot_block(const T* rows, const double* vectors, std::size_t length, double* out,
                           std::size_t out_stride) {
-  const hn::Rebind<float, Doubles> narrow;
   hn::Vec<Doubles> sums[Rows * Vectors];
   for (auto& sum : sums) sum = hn::Zero(dd);
   std::size_t whole = 0;
   for (; whole + hn::Lanes(dd) <= length; whole += hn::Lanes(dd)) {
     for (std::size_t r = 0; r < Rows; ++r) {
-      const auto values = hn::PromoteTo(dd, hn::LoadU(narrow, rows + r * length + whole));
+      const auto values = load_doubles(rows + r * length + whole);
       for (std::size_t v = 0; v < Vectors; ++v) {
         sums[r * Vectors + v] =
             hn::MulAdd(values, hn::LoadU(dd, vectors + v * length + whole), sums[r * Vectors + v]);
@@ -67,22 +71,37 @@ HWY_INLINE void dot_block(const float* rows, const double* vectors, std::size_t 
   }
 }
 
-template <std::size_t Vectors>
-void dot_all_rows(const Matrix<float>& matrix, const double* vectors, double* out) {
+template <std::size_t Vectors, class T>
+void dot_all_rows(const T* rows, std::size_t count, const double* vectors, std::size_t length, double* out) {
   constexpr std::size_t block = 4;
   std::size_t i = 0;
-  for (; i + block <= matrix.rows(); i += block) {
-    dot_block<block, Vectors>(matrix.row(i).data(), vectors, matrix.cols(), out + i, matrix.rows());
-  }
-  for (; i < matrix.rows(); ++i) {
-    dot_block<1, Vectors>(matrix.row(i).data(), vectors, matrix.cols(), out + i, matrix.rows());
-  }
+  for (; i + block <= count; i += block)
+    dot_block<block, Vectors>(rows + i * length, vectors, length, out + i, count);
+  for (; i < count; ++i) dot_block<1, Vectors>(rows + i * length, vectors, length, out + i, count);
+}
+
+template <class T>
+void dot_all(const T* rows, std::size_t count, const double* vectors, std::size_t vector_count,
+             std::size_t length, double* out) {
+  constexpr std::size_t block = HWY_MAX_BYTES >= 64 ? 4 : 2;  // as the registers allow
+  std::size_t v = 0;
+  const auto take = [&](auto size) HWY_ATTR {
+    for (; v + size <= vector_count; v += size) {
+      dot_all_rows<size>(rows, count, vectors + v * length, length, out + v * count);
+    }
+  };
+  take(std::integral_constant<std::size_t, block>());
+  take(std::integral_constant<std::size_t, 2>());
+  take(std::integral_constant<std::size_t, 1>());
 }
 
 void dot_rows(const Matrix<float>& matrix, const Matrix<double>& vectors, Matrix<double>& out) {
-  std::size_t v = 0;
-  for (; v + 2 <= vectors.rows(); v += 2) dot_all_rows<2>(matrix, vectors.row(v).data(), out.row(v).data());
-  if (v < vectors.rows()) dot_all_rows<1>(matrix, vectors.row(v).data(), out.row(v).data());
+  dot_all(matrix.data(), matrix.rows(), vectors.data(), vectors.rows(), matrix.cols(), out.data());
+}
+
+void dot_double_rows(std::span<const double> rows, std::span<const double> vectors, std::size_t length,
+                     std::span<double> out) {
+  dot_all(rows.data(), rows.size() / length, vectors.data(), vectors.size() / length, length, out.data());
 }
 
 void add_scaled(double factor, std::span<const double> values, std::span<double> out) {
@@ -157,6 +176,7 @@ HWY_EXPORT(count_both);
 HWY_EXPORT(count_shared);
 HWY_EXPORT(add_bits);
 HWY_EXPORT(dot_rows);
+HWY_EXPORT(dot_double_rows);
 HWY_EXPORT(add_scaled);
 HWY_EXPORT(squared_distances);
 HWY_EXPORT(weighted_root_sum);
@@ -179,6 +199,11 @@ void add_bits(std::span<const Word> words, std::span<Index> counts) {
 
 void dot_rows(const Matrix<float>& matrix, const Matrix<double>& vectors, Matrix<double>& out) {
   HWY_DYNAMIC_DISPATCH(dot_rows)(matrix, vectors, out);
+}
+
+void dot_rows(std::span<const double> rows, std::span<const double> vectors, std::size_t length,
+              std::span<double> out) {
+  HWY_DYNAMIC_DISPATCH(dot_double_rows)(rows, vectors, length, out);
 }
 
 void add_scaled(double factor, std::span<const double> values, std::span<double> out) {

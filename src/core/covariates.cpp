@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "oncoloom/core/error.hpp"
+#include "oncoloom/core/numbering.hpp"
 
 namespace oncoloom {
 namespace {
@@ -37,12 +38,19 @@ Covariates::Covariates(const Sheet& sheet, std::span<const Index> rows, std::spa
       continue;
     }
     if (texts > 0) reject_text(sheet, *std::ranges::find_if(rows, is_text), col);
+    // In units of a power of two, which lose no digit, the squares of 1e300 and 1e-300 stay in range.
+    std::vector<double> values = pick(column.numbers, training);
+    double largest = 0;
+    for (const double value : values) largest = std::max(largest, std::abs(value));
+    const double unit = std::ldexp(1.0, std::clamp(std::ilogb(largest), -1000, 1000));
     const auto count = static_cast<double>(training.size());
+    double mean = 0;
     double squares = 0;
-    for (const Index row : training) covariate.mean += column.numbers[row];
-    covariate.mean /= count;
-    for (const Index row : training) squares += std::pow(column.numbers[row] - covariate.mean, 2);
-    const double sd = std::sqrt(squares / count);
+    for (double& value : values) mean += value /= unit;
+    mean /= count;
+    for (const double value : values) squares += (value - mean) * (value - mean);
+    covariate.mean = mean * unit;
+    const double sd = std::sqrt(squares / count) * unit;
     if (sd > 1e-12 * std::abs(covariate.mean)) covariate.sd = sd;
   }
 }
@@ -107,21 +115,19 @@ Matrix<double> Covariates::encode(const Sheet& sheet, std::span<const Index> row
 }
 
 Sheet complete_cases(const Sheet& sheet, Monitor& monitor) {
-  const auto complete = [&](Index row) {
-    return std::ranges::none_of(sheet.columns, [&](const auto& column) { return column.text[row].empty(); });
-  };
-  const std::size_t count = sheet.samples.size();
-  const Indices rows = indices_where(count, complete);
+  Indices rows = all_indices(sheet.samples.size());
+  for (const auto& column : sheet.columns)
+    std::erase_if(rows, [&](Index row) { return column.text[row].empty(); });
   if (rows.empty()) {
     throw InputError(sheet.source + ": every sample lacks a value in some column",
                      "all columns of this file are used; keep only those you need");
   }
   monitor.dropped(fmt::format("samples with a missing value in {}", sheet.source),
-                  pick(sheet.samples, indices_where(count, [&](Index row) { return !complete(row); })));
-  Sheet kept = sheet;
-  kept.samples = pick(sheet.samples, rows);
+                  pick(sheet.samples, other_indices(sheet.samples.size(), rows)));
+  Sheet kept{{sheet.source, pick(sheet.samples, rows), sheet.features}, sheet.id_title, {}, {}, sheet.fields};
   if (!sheet.lines.empty()) kept.lines = pick(sheet.lines, rows);
-  for (auto& column : kept.columns) column = {pick(column.text, rows), pick(column.numbers, rows)};
+  for (const auto& column : sheet.columns)
+    kept.columns.push_back({pick(column.text, rows), pick(column.numbers, rows)});
   return kept;
 }
 

@@ -8,6 +8,7 @@
 
 #include "oncoloom/core/error.hpp"
 #include "oncoloom/core/join.hpp"
+#include "oncoloom/core/numbering.hpp"
 
 namespace oncoloom {
 namespace {
@@ -160,15 +161,24 @@ void require_not_negative(const Table<double>& table, const std::string& hint) {
 
 SetMembers match_sets(const Names& features, const std::vector<GeneSet>& sets, const std::string& where,
                       Monitor& monitor) {
-  Names wanted;
-  for (const GeneSet& set : sets) wanted.insert(wanted.end(), set.genes.begin(), set.genes.end());
-  wanted = distinct(std::move(wanted));
+  Numbering genes;
+  std::vector<Indices> numbers(sets.size());
+  for (std::size_t s = 0; s < sets.size(); ++s) {
+    numbers[s].reserve(sets[s].genes.size());
+    for (const std::string& gene : sets[s].genes) numbers[s].push_back(genes.add(gene));
+  }
+  const Indices order = order_by_name(genes.names());
+  const Indices places = places_in(order);
+  const Names wanted = pick(genes.names(), order);
   const Indices columns = match_features(features, wanted);
-  const NameIndex index(wanted);
   SetMembers members;
   Names empty;
-  for (const GeneSet& set : sets) {
-    Indices own = pick(columns, index.find(distinct(set.genes)));
+  for (std::size_t s = 0; s < sets.size(); ++s) {
+    const GeneSet& set = sets[s];
+    Indices own = pick(places, numbers[s]);
+    if (!std::ranges::is_sorted(own)) std::ranges::sort(own);
+    own.erase(std::unique(own.begin(), own.end()), own.end());
+    own = pick(columns, own);
     std::erase(own, absent);
     monitor.detail(
         fmt::format("{}: {} of {} genes are in {}", set.name, own.size(), set.genes.size(), where));

@@ -9,6 +9,7 @@
 
 #include "oncoloom/core/error.hpp"
 #include "oncoloom/core/features.hpp"
+#include "oncoloom/core/numbering.hpp"
 
 namespace oncoloom {
 namespace {
@@ -19,36 +20,31 @@ using KeyOf = std::function<std::string(const std::string&)>;
 
 bool is_alphanumeric(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0; }
 
-/// The rows that share a key in every table. Where ids of one table collide, the first in byte order
-/// stands for them if `collapse` is set, and otherwise none does.
+/// The rows that share a key in every table, in no set order. Where ids of one table collide, the first in
+/// byte order stands for them if `collapse` is set, and otherwise none does.
 std::vector<Indices> match(const Tables& tables, const KeyOf& key_of, bool collapse) {
-  std::vector<std::unordered_map<std::string, Index>> rows_by_key(tables.size());
-  for (std::size_t t = 0; t < tables.size(); ++t) {
-    const Names& ids = tables[t]->samples;
+  constexpr Index collided = absent - 1;
+  Numbering keys;  // of the first table
+  std::vector<Indices> rows;
+  for (const Labels* table : tables) {
+    const Names& ids = table->samples;
+    Indices& by_key = rows.emplace_back(tables[0]->samples.size(), absent);
     for (Index row = 0; row < ids.size(); ++row) {
-      std::string key = key_of(ids[row]);
-      if (key.empty()) continue;
-      const auto [entry, added] = rows_by_key[t].emplace(std::move(key), row);
-      if (added) continue;
-      if (!collapse) {
-        entry->second = absent;
-      } else if (ids[row] < ids[entry->second]) {
-        entry->second = row;
+      const std::string key = key_of(ids[row]);
+      const Index number = key.empty() ? absent : rows.size() == 1 ? keys.add(key) : keys.find(key);
+      if (number == absent) continue;
+      Index& held = by_key[number];
+      if (held != absent && !collapse) {
+        held = collided;
+      } else if (held == absent || ids[row] < ids[held]) {
+        held = row;
       }
     }
   }
-  std::vector<Indices> rows(tables.size());
-  for (const Index first : order_by_name(tables[0]->samples)) {
-    const std::string key = key_of(tables[0]->samples[first]);
-    Indices found;
-    for (const auto& by_key : rows_by_key) {
-      if (const auto entry = by_key.find(key); entry != by_key.end() && entry->second != absent) {
-        found.push_back(entry->second);
-      }
-    }
-    if (found.size() < tables.size() || found[0] != first) continue;
-    for (std::size_t t = 0; t < tables.size(); ++t) rows[t].push_back(found[t]);
-  }
+  const Indices shared = indices_where(keys.size(), [&](Index number) {
+    return std::ranges::all_of(rows, [&](const Indices& by_key) { return by_key[number] < collided; });
+  });
+  for (Indices& by_key : rows) by_key = pick(by_key, shared);
   return rows;
 }
 
@@ -133,11 +129,12 @@ Indices look_up_samples(const Labels& table, const Labels& sheet, Monitor& monit
 }
 
 Indices one_tumour_per_patient(const Labels& table, Monitor& monitor) {
+  if (!shared_barcode_length({&table})) return all_indices(table.samples.size());
   const Indices rows = match({&table}, barcode_prefix(Barcode::patient_length), true).front();
   if (rows.empty()) throw InputError(table.source + ": by their barcodes, all samples are normal tissue");
   monitor.dropped(
       fmt::format("samples of {} that are normal tissue, or a patient's further tumours", table.source),
-      missing_from(table.samples, pick(table.samples, rows)));
+      pick(table.samples, other_indices(table.samples.size(), rows)));
   return rows;
 }
 
@@ -145,7 +142,7 @@ Join join_samples(const Tables& tables, Monitor& monitor) {
   // A biobank's files often list the same ids in the same order, which needs no look-ups.
   const bool identical =
       std::ranges::all_of(tables, [&](auto* table) { return table->samples == tables[0]->samples; });
-  Join join{.rows = identical ? std::vector(tables.size(), order_by_name(tables[0]->samples))
+  Join join{.rows = identical ? std::vector(tables.size(), all_indices(tables[0]->samples.size()))
                               : match(tables, [](const std::string& id) { return id; }, false)};
   std::string rule = "id";
   const auto consider = [&](const KeyOf& key_of, bool collapse, std::string name) {
@@ -169,13 +166,14 @@ Join join_samples(const Tables& tables, Monitor& monitor) {
   }
   if (join.rows[0].empty()) reject_disjoint(tables);
 
+  const Indices order = order_by_name(pick(tables[0]->samples, join.rows[0]));
+  for (Indices& rows : join.rows) rows = pick(rows, order);
   join.samples = pick(tables[0]->samples, join.rows[0]);
   if (tables.size() > 1) monitor.note(fmt::format("{} samples matched by {}", join.samples.size(), rule));
   for (std::size_t t = 0; t < tables.size(); ++t) {
     const Names& ids = tables[t]->samples;
-    if (ids.size() == join.rows[t].size()) continue;
     monitor.dropped(fmt::format("samples of {} without a match of their own", tables[t]->source),
-                    missing_from(ids, pick(ids, join.rows[t])));
+                    pick(ids, other_indices(ids.size(), join.rows[t])));
   }
   return join;
 }

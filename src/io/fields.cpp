@@ -106,6 +106,7 @@ bool is_one_of(std::string_view word, std::initializer_list<std::string_view> wo
 }
 
 bool is_summary_row(std::string_view id) {
+  if (!id.empty() && id.back() >= '0' && id.back() <= '9') return false;  // which settles most ids
   return is_one_of(keyword(id), {"total", "totals", "grandtotal", "sum", "average"});
 }
 

@@ -3,8 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <list>
+#include <mutex>
 
+#include "io/matrix_market.hpp"
 #include "oncoloom/core/error.hpp"
+#include "oncoloom/core/numbering.hpp"
+#include "oncoloom/io/detect.hpp"
 
 namespace oncoloom::io {
 namespace {
@@ -12,6 +17,8 @@ namespace {
 struct CallColumns {
   Index gene = 0;
   Index sample = 0;
+  Index variant_class = absent;
+  Index filter = absent;  ///< Unless only the calls that pass count.
 };
 
 /// A MAF's two columns; or those of a bare list of calls, which has no others.
@@ -36,6 +43,70 @@ Names counted_classes(const MafOptions& options) {
   return classes;
 }
 
+/// The calls that one thread has read, with each name checked and held once.
+struct Tally {
+  void add(const Records& rows, const CallColumns& columns, const Names& counted) {
+    const auto fields = rows.fields();
+    if (sample == absent || samples.names()[sample] != fields[columns.sample]) {
+      sample = samples.find(fields[columns.sample]);
+      if (sample == absent) sample = samples.add(rows.name(columns.sample));
+    }
+
+    const bool has_class = columns.variant_class != absent;
+    const std::string_view name = has_class ? fields[columns.variant_class] : "unclassified";
+    Index kind = classes.find(name);
+    if (kind == absent) {
+      kind = classes.add(has_class ? rows.text(columns.variant_class) : std::string(name));
+      is_counted.push_back(!has_class || std::ranges::count(counted, keyword(name)) > 0);
+      counts.emplace_back();
+    }
+
+    Index gene = absent;
+    if (is_counted[kind] && (columns.filter == absent || fields[columns.filter] == "PASS" ||
+                             is_missing(fields[columns.filter]))) {
+      gene = genes.find(fields[columns.gene]);
+      if (gene == absent && !is_missing(fields[columns.gene])) gene = genes.add(rows.name(columns.gene));
+    }
+    ++(gene != absent ? counts[kind].kept : counts[kind].dropped);
+    if (gene != absent) calls.emplace_back(sample, gene);
+  }
+
+  Index sample = absent;  ///< Of the last call, and usually of the next.
+  Numbering samples;
+  Numbering genes;
+  Numbering classes;
+  std::vector<bool> is_counted;  ///< These two are by class.
+  std::vector<Maf::Count> counts;
+  std::vector<std::pair<Index, Index>> calls;  ///< A sample and a gene.
+};
+
+std::list<Tally> read_calls(Records& records, const MafOptions& options) {
+  CallColumns columns = call_columns(records).value_or(CallColumns{});
+  columns.variant_class = records.find_column("variantclassification");
+  if (options.pass_only) columns.filter = records.find_column("filter");
+  const Names counted = counted_classes(options);
+  std::mutex mutex;
+  std::list<Tally> idle;
+  records.for_each_part([&](Records& rows, std::size_t /*number*/) {
+    std::list<Tally> own;
+    std::unique_lock lock(mutex);
+    if (idle.empty()) idle.emplace_back();
+    own.splice(own.end(), idle, idle.begin());
+    lock.unlock();
+    while (rows.next()) own.front().add(rows, columns, counted);
+    lock.lock();
+    idle.splice(idle.end(), own);
+  });
+  return idle;
+}
+
+Names all_names(const std::list<Tally>& tallies, Numbering Tally::* of) {
+  Names names;
+  for (const Tally& tally : tallies)
+    names.insert(names.end(), (tally.*of).names().begin(), (tally.*of).names().end());
+  return distinct(std::move(names));
+}
+
 void report_classes(const Maf& maf, const std::string& source, Monitor& monitor) {
   Names dropped;
   std::size_t kept = 0;
@@ -54,35 +125,29 @@ void report_classes(const Maf& maf, const std::string& source, Monitor& monitor)
 
 bool is_maf(const Records& records) { return call_columns(records).has_value(); }
 
+bool is_maf(const Source& source) {
+  Monitor silent;
+  return !is_matrix_market(source) && is_maf(Records(source, Records::Layout::table, silent));
+}
+
 Maf read_maf(Records& records, const MafOptions& options, Monitor& monitor) {
-  const auto [gene_column, sample_column] = call_columns(records).value_or(CallColumns{});
-  const Index class_column = records.find_column("variantclassification");
-  const Index filter_column = options.pass_only ? records.find_column("filter") : absent;
-  const Names counted = counted_classes(options);
-  Maf maf;
-  std::map<std::string, Names> genes_by_sample;
-  Names genes;
-  while (records.next()) {
-    const auto fields = records.fields();
-    Names& mutated = genes_by_sample[records.name(sample_column)];
-    const bool counts =
-        (class_column == absent || std::ranges::count(counted, keyword(fields[class_column])) > 0) &&
-        (filter_column == absent || fields[filter_column] == "PASS" || is_missing(fields[filter_column])) &&
-        !is_missing(fields[gene_column]);
-    Maf::Count& count = maf.classes[class_column == absent ? "unclassified" : records.text(class_column)];
-    ++(counts ? count.kept : count.dropped);
-    if (counts) mutated.push_back(genes.emplace_back(records.name(gene_column)));
+  const std::list<Tally> tallies = read_calls(records, options);
+  Maf maf{{{records.source(), all_names(tallies, &Tally::samples), all_names(tallies, &Tally::genes), true}}};
+  BinaryTable& table = maf.table;
+  table.values = BitMatrix(table.samples.size(), table.features.size());
+  const NameIndex samples(table.samples);
+  const NameIndex genes(table.features);
+  for (const Tally& tally : tallies) {
+    const Indices rows = samples.find(tally.samples.names());
+    const Indices columns = genes.find(tally.genes.names());
+    for (const auto& [sample, gene] : tally.calls) table.values.set(rows[sample], columns[gene]);
+    for (std::size_t kind = 0; kind < tally.counts.size(); ++kind) {
+      Maf::Count& count = maf.classes[tally.classes.names()[kind]];
+      count.kept += tally.counts[kind].kept;
+      count.dropped += tally.counts[kind].dropped;
+    }
   }
   report_classes(maf, records.source(), monitor);
-
-  BinaryTable& table = maf.table;
-  table = {{.source = records.source(), .features = distinct(std::move(genes)), .unlisted_are_zero = true}};
-  table.values = BitMatrix(genes_by_sample.size(), table.features.size());
-  const NameIndex columns(table.features);
-  for (const auto& [sample, mutated] : genes_by_sample) {
-    for (const auto& gene : mutated) table.values.set(table.samples.size(), columns.find(gene));
-    table.samples.push_back(sample);
-  }
   monitor.note(fmt::format("{}: a MAF of {} samples and {} mutated genes", table.source, table.samples.size(),
                            table.features.size()));
   return maf;

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <unordered_set>
 
 #include "io/fields.hpp"
 #include "oncoloom/core/features.hpp"
 #include "oncoloom/core/join.hpp"
+#include "oncoloom/core/numbering.hpp"
 
 namespace oncoloom::io {
 namespace {
@@ -28,8 +28,16 @@ constexpr std::string_view known_genes =
     "VIM WT1 XIST YAP1 ";
 
 bool is_known_gene(std::string_view id) {
-  const std::string_view symbol = id.substr(0, id.find_first_of("| "));  // also "TP53|7157" and "TP53 (7157)"
-  return !symbol.empty() && known_genes.find(fmt::format(" {} ", symbol)) != std::string_view::npos;
+  static const Numbering symbols = [] {
+    Splitter splitter;
+    splitter.split(known_genes, whitespace);
+    Numbering all;
+    for (const std::string_view symbol : splitter.fields) all.add(symbol);
+    return all;
+  }();
+  // Also "TP53|7157" and "TP53 (7157)".
+  return symbols.find({id.begin(), std::ranges::find_if(id, [](char c) { return c == '|' || c == ' '; })}) !=
+         absent;
 }
 
 bool is_feature_accession(std::string_view id) {
@@ -62,15 +70,15 @@ std::string loose_key(const std::string& id) {
 class KnownIds {
  public:
   explicit KnownIds(const Names& ids) {
-    for (const auto& id : ids) keys_.insert(loose_key(id));
+    for (const auto& id : ids) keys_.add(loose_key(id));
   }
   [[nodiscard]] bool meet(const Names& ids) const {
-    return !keys_.empty() &&
-           std::ranges::any_of(ids, [&](const auto& id) { return keys_.contains(loose_key(id)); });
+    return keys_.size() > 0 &&
+           std::ranges::any_of(ids, [&](const auto& id) { return keys_.find(loose_key(id)) != absent; });
   }
 
  private:
-  std::unordered_set<std::string> keys_;
+  Numbering keys_;
 };
 
 }  // namespace

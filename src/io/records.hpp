@@ -34,6 +34,7 @@ class Records {
 
   [[nodiscard]] const std::string& source() const { return name_; }
   [[nodiscard]] char separator() const { return dialect_.separator; }
+  [[nodiscard]] char decimal_mark() const { return dialect_.decimal_mark; }
   [[nodiscard]] const Names& header() const { return *header_; }
   /// The comment and title lines above the header.
   [[nodiscard]] const Names& preamble() const { return preamble_; }
@@ -64,6 +65,8 @@ class Records {
     for (auto& [number, result] : by_number) results.push_back(std::move(result));
     return results;
   }
+  /// The same, for a reader that gathers its own results: read(part, its number).
+  void for_each_part(const std::function<void(Records&, std::size_t)>& read);
   /// For a part of a table: a number that its rows cannot pass.
   [[nodiscard]] std::size_t most_rows() const { return std::min(held_, held_bytes_ / header().size()); }
   /// How far the file is read, from 0 to 1.
@@ -112,7 +115,6 @@ class Records {
   explicit Records(const Records* whole);
   /// Moves the next whole records to `part`, and says whether there were any.
   bool fill(Records& part);
-  void for_each_part(const std::function<void(Records&, std::size_t)>& read);
 
   std::optional<std::string_view> next_line();
   bool next_fields();

@@ -4,7 +4,6 @@
 
 #include "io/matrix_body.hpp"
 #include "oncoloom/core/error.hpp"
-#include "oncoloom/core/features.hpp"
 #include "oncoloom/io/annotations.hpp"
 
 namespace oncoloom::io {
@@ -55,7 +54,6 @@ Table<double> read_sample_file(const Source& source, const std::string& column, 
   }
   if (values.empty()) throw InputError(source.name() + ": the file has no values");
   table.values = as_row(values);
-  merge_repeats(table, monitor);
   return table;
 }
 

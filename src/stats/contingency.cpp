@@ -158,12 +158,19 @@ Excess excess_cases(std::span<const TwoByTwo> strata) {
 }
 
 double fisher_two_sided(const TwoByTwo& table) {
-  const Distribution all = exposed_cases(table, smallest);
-  if (table.a < all.first || table.a >= all.first + all.mass.size()) return 0;
-  const double observed = all.mass[table.a - all.first] * (1 + 1e-7);  // R's allowance for rounding
-  double sum = 0;
-  for (const double mass : all.mass) sum += mass <= observed ? mass : 0;
-  return std::min(1.0, sum);
+  // Each table's probability, as a multiple of this one's, follows from its neighbour's.
+  double all = 1;
+  double no_likelier = 1;
+  const auto shift = [&](double a, double b, double c, double d) {
+    for (double mass = 1; b > 0 && c > 0 && mass > 1e-17 && mass < std::numeric_limits<double>::max();) {
+      mass *= (b-- * c--) / (++a * ++d);
+      all += mass;
+      no_likelier += mass <= 1 + 1e-7 ? mass : 0;  // R's allowance for rounding
+    }
+  };
+  shift(table.a, table.b, table.c, table.d);
+  shift(table.b, table.a, table.d, table.c);
+  return no_likelier / all;
 }
 
 OddsRatio odds_ratio(std::span<const TwoByTwo> strata) {

@@ -2,37 +2,54 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <limits>
 
 #include "oncoloom/stats/inference.hpp"
+#include "oncoloom/stats/sorting.hpp"
 #include "stats/ties.hpp"
 
 namespace oncoloom::stats {
 namespace {
 
-using Placed = std::pair<double, Index>;
-
-/// Deals the values into even bins, and sorts each. That leaves few comparisons for the CPU to mispredict.
-std::vector<Placed> in_order(std::span<const double> values) {
-  std::vector<Placed> sorted(values.size());
-  if (values.empty()) return sorted;
-  const std::size_t bins = 2 * values.size();
-  const auto range = std::ranges::minmax(values);
-  const double scale = static_cast<double>(bins - 1) / (range.max - range.min);
-  const auto bin_of = [&](double value) {
-    const double place = (value - range.min) * scale;  // not finite if the range is zero or infinite
-    return std::isfinite(scale) && place > 0 ? static_cast<std::size_t>(place) : 0;
-  };
-  Indices ends(bins + 1);
-  for (const double value : values) ++ends[bin_of(value) + 1];
-  std::partial_sum(ends.begin(), ends.end(), ends.begin());
-  for (Index i = 0; i < values.size(); ++i) sorted[ends[bin_of(values[i])]++] = {values[i], i};
-  Index first = 0;
-  for (const Index end : ends) {
-    if (end - first > 1) std::ranges::sort(sorted.begin() + first, sorted.begin() + end, {}, &Placed::first);
-    first = end;
+/// Moves the values for which `is_low` holds to the front, without a branch, and counts them.
+template <class IsLow>
+std::size_t partition(std::span<double> values, IsLow is_low) {
+  std::size_t low = 0;
+  for (double& place : values) {
+    const double value = place;
+    place = values[low];
+    values[low] = value;
+    low += static_cast<std::size_t>(is_low(value));
   }
-  return sorted;
+  return low;
+}
+
+/// The value that sorting would put at `place`, and the next, which is infinite after the last.
+std::pair<double, double> order_statistics(std::span<double> rest, std::size_t place) {
+  double next = std::numeric_limits<double>::infinity();  // the least of those set aside above
+  const auto least_after = [&](std::size_t i) {
+    for (const double value : rest.subspan(i + 1)) next = std::min(next, value);
+    return next;
+  };
+  // After so many poor pivots, the library's guarantee of linear time takes over.
+  for (int round = 0; round < 40 && rest.size() > 3; ++round) {
+    const auto [first, last] = std::minmax(rest.front(), rest.back());
+    const double pivot = std::min(std::max(rest[rest.size() / 2], first), last);
+    std::size_t low = partition(rest, [pivot](double value) { return value < pivot; });
+    if (low == 0) {
+      low = partition(rest, [pivot](double value) { return value <= pivot; });
+      if (place < low) return {pivot, place + 1 < low ? pivot : least_after(place)};
+    }
+    if (place < low) {
+      rest = rest.first(low);
+      next = pivot;
+    } else {
+      rest = rest.subspan(low);
+      place -= low;
+    }
+  }
+  std::ranges::nth_element(rest, rest.begin() + static_cast<std::ptrdiff_t>(place));
+  return {rest[place], least_after(place)};
 }
 
 }  // namespace
@@ -40,22 +57,28 @@ std::vector<Placed> in_order(std::span<const double> values) {
 double quantile(std::vector<double> values, double probability) {
   if (values.empty()) return not_available;
   const double position = probability * static_cast<double>(values.size() - 1);
-  const auto below = values.begin() + static_cast<std::ptrdiff_t>(position);
-  std::ranges::nth_element(values, below);
-  if (below + 1 == values.end()) return *below;
-  return std::lerp(*below, *std::min_element(below + 1, values.end()), position - std::floor(position));
+  const auto place = static_cast<std::size_t>(position);
+  const auto [below, above] = order_statistics(values, place);
+  const double beyond = position - static_cast<double>(place);
+  return beyond == 0 ? below : std::lerp(below, above, beyond);
 }
 
 Ranks rank(std::span<const double> values) {
-  const std::vector<Placed> sorted = in_order(values);
-  Ranks ranks{std::vector<double>(values.size())};
+  using Placed = std::pair<double, Index>;
+  std::vector<Placed> sorted(values.size());
+  for (Index i = 0; i < values.size(); ++i) sorted[i] = {values[i], i};
+  sort_by(std::span(sorted), [](const Placed& placed) { return placed.first; });
+  Ranks ranks{std::vector<double>(values.size()), Indices(values.size())};
+  const double mean = static_cast<double>(values.size() + 1) / 2;
+  double squares = 0;
   for_each_tie(sorted, &Placed::first, [&](std::size_t first, std::size_t last) {
+    const double shared = static_cast<double>(static_cast<std::int64_t>(first + last + 1)) / 2;
     for (std::size_t i = first; i < last; ++i) {
-      ranks.values[sorted[i].second] = static_cast<double>(first + last + 1) / 2;
+      ranks.values[ranks.order[i] = sorted[i].second] = shared;
+      squares += (shared - mean) * (shared - mean);
     }
-    const auto run = static_cast<double>(last - first);
-    ranks.ties += run * run * run - run;
   });
+  ranks.squares = squares;
   return ranks;
 }
 
@@ -63,13 +86,11 @@ MannWhitney mann_whitney(const Ranks& ranks, std::span<const Index> group) {
   const auto all = static_cast<double>(ranks.values.size());
   const auto own = static_cast<double>(group.size());
   const double pairs = own * (all - own);
-  MannWhitney test{-own * (own + 1) / 2};
-  for (const Index i : group) test.u += ranks.values[i];
-  const double variance = pairs / 12 * (all + 1 - ranks.ties / (all * (all - 1)));
-  if (variance > 0) {
-    test.p = normal_two_sided(std::max(0.0, std::abs(test.u - pairs / 2) - 0.5) / std::sqrt(variance));
-  }
-  return test;
+  double u = -own * (own + 1) / 2;
+  for (const Index i : group) u += ranks.values[i];
+  const double variance = pairs * ranks.squares / (all * (all - 1));
+  if (!(variance > 0)) return {u + 0.0};
+  return {u, normal_two_sided(std::max(0.0, std::abs(u - pairs / 2) - 0.5) / std::sqrt(variance))};
 }
 
 double correlation_p(double r, std::size_t count) {

@@ -4,38 +4,29 @@
 #include <cmath>
 
 #include "oncoloom/stats/inference.hpp"
+#include "oncoloom/stats/sorting.hpp"
 #include "stats/ties.hpp"
 
 namespace oncoloom::stats {
 
 Indices latest_first(std::span<const Subject> subjects) {
   Indices order = all_indices(subjects.size());
-  std::ranges::stable_sort(order, std::greater(), [&](Index i) { return subjects[i].time; });
+  sort_by(std::span(order), [&](Index i) { return -subjects[i].time; });
   return order;
 }
 
-GroupEvents group_events(std::span<const Subject> subjects, std::span<const double> group) {
-  double in_group = 0;
-  GroupEvents sums;
-  for_each_tie(subjects, &Subject::time, [&](std::size_t first, std::size_t last) {
-    double events = 0;
+RiskSets::RiskSets(std::span<const Subject> all) : subjects(all.size()) {
+  events.reserve(static_cast<std::size_t>(std::ranges::count_if(all, &Subject::event)));
+  for_each_tie(all, &Subject::time, [&](std::size_t first, std::size_t last) {
+    const auto first_tied = static_cast<Index>(events.size());
     for (std::size_t i = first; i < last; ++i) {
-      in_group += group[i];
-      events += subjects[i].event ? 1 : 0;
-      sums.observed += subjects[i].event ? group[i] : 0;
+      if (all[i].event) events.push_back({static_cast<Index>(i), static_cast<Index>(last), first_tied});
     }
-    if (events == 0) return;
-    const auto at_risk = static_cast<double>(last);
-    const double share = in_group / at_risk;
-    sums.expected += events * share;
-    if (last > 1) sums.variance += events * share * (1 - share) * (at_risk - events) / (at_risk - 1);
+    for (Index k = first_tied; k < events.size(); ++k) {
+      events[k].last_tied = static_cast<Index>(events.size());
+      events[k].gone = (k - first_tied) / static_cast<double>(events.size() - first_tied);
+    }
   });
-  return sums;
-}
-
-double log_rank(std::span<const Subject> subjects, std::span<const double> group) {
-  const auto [observed, expected, variance] = group_events(subjects, group);
-  return variance > 0 ? normal_two_sided((observed - expected) / std::sqrt(variance)) : not_available;
 }
 
 std::vector<KaplanMeierStep> kaplan_meier(std::span<const Subject> subjects) {

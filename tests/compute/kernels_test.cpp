@@ -102,6 +102,10 @@ TEST(Kernels, DoublePrecisionGeometry) {
   on_every_target([&] {
     Matrix<double> dots(3, 7);
     compute::dot_rows(matrix, vectors, dots);
+    Matrix<double> other_way(7, 3);
+    compute::dot_rows(vectors.flat(), matrix.cast<double>().flat(), 83, other_way.flat());
+    EXPECT_THAT(other_way.transposed().column(6),
+                testing::Pointwise(testing::DoubleNear(1e-12), dots.column(6)));
     for (std::size_t at = 0; at < dots.size(); ++at) {
       double sum = 0;
       for (std::size_t j = 0; j < 83; ++j) sum += matrix(at % 7, j) * vectors(at / 7, j);

@@ -40,6 +40,20 @@ TEST(StudentsT, MatchesClosedForms) {
   EXPECT_NEAR(stats::t_critical(0.05, 9), 2.262157, 1e-6);
 }
 
+TEST(StudentsT, MatchesROnBothSidesOfTheSeriesRange) {
+  for (const auto& [t, freedom, p] :
+       std::vector<std::array<double, 3>>{{0.5, 24, 0.621628722313987},
+                                          {6.3, 24, 1.63710603557404e-06},
+                                          {6.5, 24, 1.00981614093004e-06},
+                                          {3, 23, 0.00639033132591771},
+                                          {2, 998, 0.0457708879965624},
+                                          {30, 998, 1.82030790115453e-141},
+                                          {0.001, 500000, 0.99920211597112},
+                                          {35, 500000, 4.76435937002226e-268}}) {
+    EXPECT_NEAR(stats::t_two_sided(t, freedom) / p, 1, 1e-11) << t << " " << freedom;
+  }
+}
+
 class AgainstR : public OnRealData {
  protected:
   static std::map<std::string, std::vector<Tsv::Row>> cases(const std::string& file) {

@@ -7,6 +7,23 @@
 #include "oncoloom/compute/host.hpp"
 
 namespace oncoloom::cohort {
+namespace {
+
+using namespace std::string_view_literals;
+
+void write_row(io::TsvWriter& out, const Calls& calls, std::size_t i) {
+  const std::size_t genes = calls.features.size();
+  out.cell(calls.samples[i]);
+  if (compute::count_ones(calls.unknown.row(i)) == 0) {
+    out.bits(calls.values.row(i), genes);
+  } else {
+    for (std::size_t j = 0; j < genes; ++j)
+      out.cell(calls.unknown(i, j) ? "NA"sv : calls.values(i, j) ? "1"sv : "0"sv);
+  }
+  out.end_row();
+}
+
+}  // namespace
 
 void write_calls(cli::Context& context, const Calls& calls) {
   const std::string summary = fmt::format(
@@ -28,9 +45,8 @@ void write_calls(cli::Context& context, const Calls& calls) {
     return svg(histogram);
   });
   context.write_main([&](io::TsvWriter& out) {
-    out.table(calls, "sample", [&](std::size_t i, std::size_t j) {
-      return calls.unknown(i, j) ? "NA" : calls.values(i, j) ? "1" : "0";
-    });
+    out.header(calls, "sample");
+    out.rows(calls.samples.size(), [&](io::TsvWriter& row, std::size_t i) { write_row(row, calls, i); });
   });
 }
 

@@ -6,6 +6,7 @@
 #include "oncoloom/cli/figures.hpp"
 #include "oncoloom/cohort/merge.hpp"
 #include "oncoloom/core/error.hpp"
+#include "oncoloom/io/detect.hpp"
 
 namespace oncoloom::cohort {
 namespace {
@@ -14,30 +15,39 @@ void write_cells(io::TsvWriter& out, const Table<double>& table, Index row) {
   for (const double value : table.values.row(row)) out.cell(value);
 }
 
-void write_cells(io::TsvWriter& out, const Sheet& sheet, Index row) {
-  for (const Sheet::Column& column : sheet.columns) {
-    // Text stays as written, leading zeros included; only a decimal comma is put right.
-    const std::string& text = column.text[row];
-    if (text.empty() || (text.find(',') != std::string::npos && !std::isnan(column.numbers[row]))) {
-      out.cell(column.numbers[row]);
+void write_cells(io::TsvWriter& out, const BinaryTable& table, Index row) {
+  out.bits(table.values.row(row), table.features.size());
+}
+
+/// Text stays as written, leading zeros included; only a decimal comma is put right.
+void write_cells(io::TsvWriter& out, const io::TextTable& table, Index row) {
+  table.for_each_cell(row, [&](std::size_t /*column*/, std::string_view text) {
+    const bool has_comma = table.decimal_mark == ',' && text.find(',') != std::string_view::npos;
+    const double number = has_comma ? table.number(text) : not_available;
+    if (text.empty() || !std::isnan(number)) {
+      out.cell(number);
     } else {
       out.cell(text);
     }
-  }
+  });
+}
+
+AnyTable read_any(const io::Source& file, const io::Hints& hints, Monitor& monitor) {
+  if (io::is_maf(file)) return io::read_binary_table(file, hints, monitor);
+  if (io::has_samples_in_columns(file, hints)) return io::read_table<double>(file, hints, monitor);
+  return io::read_text_table(file, monitor);
 }
 
 void run_join(cli::Context& context) {
   const std::vector<io::Source> files = context.inputs("FILE");
   if (files.size() < 2) throw UsageError("expected at least two files");
   std::vector<AnyTable> tables;
+  io::Hints hints;
   for (const io::Source& file : files) {
-    const io::Hints hints{.samples = tables.empty() ? Names() : labels_of(tables[0]).samples};
-    if (io::has_samples_in_columns(file, hints)) {
-      tables.emplace_back(io::read_table<double>(file, hints, context.monitor()));
-    } else {
-      tables.emplace_back(io::read_sheet(file, context.monitor()));
-    }
+    tables.push_back(read_any(file, hints, context.monitor()));
+    if (tables.size() == 1) hints.samples = labels_of(tables[0]).samples;
   }
+  context.begin();
   const Merged merged = merge(tables, context.monitor());
 
   context.finding(fmt::format("{} samples are in all {} tables.", merged.samples.size(), tables.size()));
@@ -51,16 +61,14 @@ void run_join(cli::Context& context) {
   });
   context.write_main([&](io::TsvWriter& out) {
     out.write_exactly();
-    out.cell("sample");
-    for (const auto& name : merged.columns) out.cell(name);
-    out.end_row();
-    for (std::size_t i = 0; i < merged.samples.size(); ++i) {
-      out.cell(merged.samples[i]);
+    out.header({.features = merged.columns}, "sample");
+    out.rows(merged.samples.size(), [&](io::TsvWriter& row, std::size_t i) {
+      row.cell(merged.samples[i]);
       for (std::size_t t = 0; t < tables.size(); ++t) {
-        std::visit([&](const auto& table) { write_cells(out, table, merged.rows[t][i]); }, tables[t]);
+        std::visit([&](const auto& table) { write_cells(row, table, merged.rows[t][i]); }, tables[t]);
       }
-      out.end_row();
-    }
+      row.end_row();
+    });
   });
 }
 

@@ -44,11 +44,11 @@ Table<double> read_input(const Args& args, const cli::Context& context) {
         "FILE", {.samples = args.options.samples, .features = args.options.features, .keep_repeats = true});
   }
   const NameMap names = context.read_name_map_if_given("--names");
-  return gather(files.size(), [&](std::size_t i) {
-    Table<double> one = io::read_sample_file(files[i], args.column, context.monitor());
-    one.samples = {sample_name(files[i], names)};
-    return one;
-  });
+  return gather(
+      cli::each(files, [&](const io::Source& file) { return sample_name(file, names); }),
+      cli::each(files, &io::Source::name),
+      [&](std::size_t i) { return io::read_sample_file(files[i], args.column, context.monitor()); },
+      context.monitor());
 }
 
 void run_matrix(Args& args, cli::Context& context) {

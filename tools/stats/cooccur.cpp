@@ -22,6 +22,7 @@ std::string draw_pairs(const std::vector<Cooccurrence>& rows, const Names& featu
   constexpr std::size_t most = 20;
   Indices genes;
   for (const Cooccurrence& row : rows) {
+    if (genes.size() == most) break;
     for (const Index gene : {row.first, row.second}) {
       if (genes.size() < most && std::ranges::count(genes, gene) == 0) genes.push_back(gene);
     }
@@ -35,7 +36,8 @@ std::string draw_pairs(const std::vector<Cooccurrence>& rows, const Names& featu
     const Index i = places[row.first];
     const Index j = places[row.second];
     if (i != absent && j != absent) {
-      heatmap.values(i, j) = heatmap.values(j, i) = std::copysign(std::log10(row.p), direction(row.counts));
+      heatmap.values(i, j) = heatmap.values(j, i) =
+          std::copysign(std::log10(std::max(row.p, 1e-300)), direction(row.counts));
     }
   }
   return svg(heatmap);
@@ -52,26 +54,27 @@ void add_cooccur(cli::Tool& tool) {
   command.outputs = {"pairs.tsv"};
 
   command.run = [&](cli::Context& context) {
-    const Table<double> table = args.matrix.read(context);
+    const FeatureTable table = args.matrix.read(context);
     context.begin();
     const std::vector<Cooccurrence> rows = cooccur(table, args.top, context.monitor());
     const Names& genes = table.features;
 
-    context.finding(
-        fmt::format("The strongest pair is {} and {} ({}, p = {:.2g}). Tumours with many mutations make most "
-                    "pairs co-occur.",
-                    genes[rows[0].first], genes[rows[0].second], tendency(rows[0]), rows[0].p));
+    if (!std::isnan(rows[0].p)) {
+      context.finding(fmt::format(
+          "The strongest pair is {} and {} ({}, {}). Tumours with many mutations make most pairs co-occur.",
+          genes[rows[0].first], genes[rows[0].second], tendency(rows[0]), spell_p(rows[0].p)));
+    }
     context.figure("pairs", "The genes of the leading pairs: orange co-occur, and blue exclude each other.",
                    [&] { return draw_pairs(rows, genes); });
     summarise(context, rows);
     context.write_main([&](io::TsvWriter& out) {
       out.row("feature_a", "feature_b", "both", "only_a", "only_b", "neither", "odds_ratio", "ci_low",
               "ci_high", "p", "q", "tendency");
-      for (const Cooccurrence& row : rows) {
-        out.row(genes[row.first], genes[row.second], row.counts.a, row.counts.b, row.counts.c, row.counts.d,
-                row.odds_ratio.estimate, row.odds_ratio.low, row.odds_ratio.high, row.p, row.q,
-                tendency(row));
-      }
+      write_rows(out, rows, [&](io::TsvWriter& own, const Cooccurrence& row) {
+        const stats::OddsRatio ratio = stats::odds_ratio({&row.counts, 1});
+        own.row(genes[row.first], genes[row.second], row.counts.a, row.counts.b, row.counts.c, row.counts.d,
+                ratio.estimate, ratio.low, ratio.high, row.p, row.q, tendency(row));
+      });
     });
   };
 }

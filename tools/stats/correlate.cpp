@@ -8,9 +8,7 @@ constexpr std::size_t max_unlisted_pairs = 1000000;
 
 struct Args {
   MatrixFlags matrix;
-  Correlation method = Correlation::spearman;
-  double max_q = 1;
-  double min_r = 0;
+  CorrelateOptions options;
 };
 
 GroupTests tests_of(const std::vector<Edge>& edges, const Names& features, const Names& groups) {
@@ -19,51 +17,63 @@ GroupTests tests_of(const std::vector<Edge>& edges, const Names& features, const
   });
 }
 
-void run_correlate(const Args& args, cli::Context& context) {
-  const bool between = context.has("--with");
-  Table<double> unlisted;
-  const Table<double> table =
-      args.matrix.read(context, between ? io::possible_samples(context.input("--with")) : Names(), &unlisted);
-  const Table<double> other =
-      between ? context.read_table<double>("--with", {.samples = table.samples}) : Table<double>();
-  context.begin();
-  std::vector<Edge> edges = correlate(table, between ? &other : nullptr, args.method, context.monitor());
-  const Names& firsts = table.features;
-  const Names& seconds = between ? other.features : table.features;
-
-  if (between && context.has("--feature-list")) {
-    keep_rates(
-        context, "edges.tsv", [&] { return tests_of(edges, firsts, seconds); },
-        [&](Monitor& monitor) {
-          const Table<double> some = unlisted_features(unlisted, {}, max_unlisted_pairs / seconds.size());
-          if (some.features.empty()) return GroupTests();
-          return tests_of(correlate(some, &other, args.method, monitor), some.features, seconds);
-        });
-  }
-  context.finding(fmt::format("The strongest pair is {} and {} (r = {:.2f}, p = {:.2g}).",
-                              firsts[edges[0].first], seconds[edges[0].second], edges[0].r, edges[0].p));
-  summarise(context, edges);
-  std::erase_if(edges, [&](const Edge& edge) {
-    return std::isnan(edge.q) ? args.max_q < 1 || args.min_r > 0
-                              : edge.q > args.max_q || std::abs(edge.r) < args.min_r;
-  });
+void keep_graph(const std::vector<Edge>& edges, const Names& firsts, const Names& seconds,
+                cli::Context& context) {
   report::Graph graph;
   for (const Edge& edge : cli::first(edges, 40)) {
     if (!(edge.q < 0.05)) continue;
     const std::string& second = seconds[edge.second];  // a name that both matrices have is two nodes
-    const bool in_both = between && std::ranges::count(firsts, second) > 0;
+    const bool in_both = &firsts != &seconds && std::ranges::count(firsts, second) > 0;
     graph.edges.push_back({firsts[edge.first], in_both ? second + " (with)" : second, edge.r < 0});
   }
   context.keep_bytes("graph.dot", dot(graph));
-  if (!graph.edges.empty()) {
-    context.figure("graph", "Up to 40 of the strongest edges with q < 0.05. Dashed ones are negative.",
-                   [&] { return svg(graph); });
+  if (graph.edges.empty()) return;
+  context.figure("graph", "Up to 40 of the strongest edges with q < 0.05. Dashed ones are negative.",
+                 [&] { return svg(graph); });
+}
+
+void run_correlate(const Args& args, cli::Context& context) {
+  const bool between = context.has("--with");
+  FeatureTable unlisted;
+  const FeatureTable table =
+      args.matrix.read(context, between ? io::possible_samples(context.input("--with")) : Names(), &unlisted);
+  const FeatureTable other =
+      between ? read_features(context, "--with", {.samples = table.samples}) : FeatureTable();
+  context.begin();
+  const Correlations result = correlate(table, between ? &other : nullptr, args.options, context.monitor());
+  const std::vector<Edge>& edges = result.edges;
+  const Names& firsts = table.features;
+  const Names& seconds = between ? other.features : table.features;
+
+  if (between && context.has("--feature-list")) {
+    const auto test_all = [&](const FeatureTable& some, Monitor& monitor) {
+      if (some.features.empty()) return GroupTests();
+      return tests_of(correlate(some, &other, {args.options.method}, monitor).edges, some.features, seconds);
+    };
+    keep_rates(
+        context, "edges.tsv",
+        [&](Monitor& monitor) {
+          return args.options.filters() ? test_all(table, monitor) : tests_of(edges, firsts, seconds);
+        },
+        [&](Monitor& monitor) {
+          return test_all(unlisted_features(unlisted, {}, max_unlisted_pairs / seconds.size()), monitor);
+        });
   }
+  if (!edges.empty() && !std::isnan(edges[0].q)) {
+    context.finding(fmt::format("The strongest pair is {} and {} (r = {:.2f}, {}).", firsts[edges[0].first],
+                                seconds[edges[0].second], edges[0].r, spell_p(edges[0].p)));
+  }
+  if (args.options.filters()) {
+    context.announce(fmt::format("{} of {} tests pass --max-q and --min-r.", edges.size(), result.tests));
+  } else {
+    summarise(context, edges);
+  }
+  keep_graph(edges, firsts, seconds, context);
   context.write_main([&](io::TsvWriter& out) {
     out.row("feature_a", "feature_b", "n", "r", "p", "q");
-    for (const Edge& edge : edges) {
-      out.row(firsts[edge.first], seconds[edge.second], edge.n, edge.r, edge.p, edge.q);
-    }
+    write_rows(out, edges, [&](io::TsvWriter& own, const Edge& edge) {
+      own.row(firsts[edge.first], seconds[edge.second], edge.n, edge.r, edge.p, edge.q);
+    });
   });
 }
 
@@ -76,11 +86,11 @@ void add_correlate(cli::Tool& tool) {
   args.matrix.add_to(command, "A numeric matrix");
   command.input("--with", "A second matrix, such as drug responses");
   command.option(
-      "--method", args.method,
+      "--method", args.options.method,
       cli::Choices<Correlation>{{"spearman", Correlation::spearman}, {"pearson", Correlation::pearson}},
       "On ranks, or on values");
-  command.option("--max-q", args.max_q, cli::between(0, 1), "Print only the edges with no larger q");
-  command.option("--min-r", args.min_r, cli::between(0, 1), "And with no smaller |r|");
+  command.option("--max-q", args.options.max_q, cli::between(0, 1), "Print only the edges with no larger q");
+  command.option("--min-r", args.options.min_r, cli::between(0, 1), "And with no smaller |r|");
   command.outputs = {"edges.tsv", "graph.dot", "rates.tsv"};
   command.run = [&](cli::Context& context) { run_correlate(args, context); };
 }

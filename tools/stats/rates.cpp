@@ -45,12 +45,12 @@ void report_on(const std::vector<Rate>& rows, cli::Context& context) {
 }  // namespace
 
 void keep_rates(cli::Context& context, const std::string& main_table,
-                const std::function<GroupTests()>& listed,
+                const std::function<GroupTests(Monitor&)>& listed,
                 const std::function<GroupTests(Monitor&)>& unlisted) {
   std::vector<Rate> rows;
   context.keep("rates.tsv", [&](io::TsvWriter& out) {
     Quiet quiet(context.monitor());
-    rows = rates(listed(), unlisted(quiet));
+    rows = rates(listed(quiet), unlisted(quiet));
     out.row("group", "tested", "nominal", "significant", "nominal_rate", "significant_rate",
             "unlisted_tested", "unlisted_nominal_rate", "unlisted_significant_rate", "p", "nominal_features",
             "significant_features");

@@ -18,8 +18,8 @@ struct Args {
 };
 
 std::string ratio_text(const SurvivalRow& row) {
-  if (std::isnan(row.ci_low)) return fmt::format("no finite HR, p = {:.2g}", row.p);
-  return fmt::format("HR {:.2f} ({:.2f}–{:.2f}), p = {:.2g}", row.hr, row.ci_low, row.ci_high, row.p);
+  if (std::isnan(row.ci_low)) return fmt::format("no finite HR, {}", spell_p(row.p));
+  return fmt::format("HR {:.2f} ({:.2f}–{:.2f}), {}", row.hr, row.ci_low, row.ci_high, spell_p(row.p));
 }
 
 std::string draw_curves(const SurvivalCurves& curves, const std::string& time_label) {
@@ -98,23 +98,25 @@ void report_on(const Survival& result, const Args& args, cli::Context& context) 
 void run_survival(const Args& args, cli::Context& context) {
   const Sheet clinical = io::read_sheet(context.input("--survival"), context.monitor());
   const auto covariates = context.read_sheet_if_given("--covariates");
-  Table<double> unlisted;
-  Table<double> table = args.matrix.read(context, clinical.samples, &unlisted);
+  FeatureTable unlisted;
+  FeatureTable table = args.matrix.read(context, clinical.samples, &unlisted);
   if (context.has("--gene-sets")) {
     table = score_sets(table, io::read_gene_sets(context.input("--gene-sets"), context.monitor()),
                        context.monitor());
   }
   context.begin();
-  const Survival result = survival(table, clinical, covariates.get(), args.options, context.monitor());
+  SurvivalOptions options = args.options;
+  if (!context.keeps()) options.curves = 0;
+  const Survival result = survival(table, clinical, covariates.get(), options, context.monitor());
 
   if (context.has("--feature-list") && !context.has("--gene-sets")) {
     keep_rates(
-        context, "survival.tsv", [&] { return tests_of(result); },
+        context, "survival.tsv", [&](Monitor& /*monitor*/) { return tests_of(result); },
         [&](Monitor& monitor) {
           return tests_of(survival(unlisted, clinical, covariates.get(), args.options, monitor));
         });
   }
-  report_on(result, args, context);
+  if (context.keeps()) report_on(result, args, context);
   context.keep("kaplan_meier.tsv", [&](io::TsvWriter& out) {
     out.row("feature", "group", "side", "time", "at_risk", "events", "censored", "survival", "ci_low",
             "ci_high");
@@ -130,10 +132,10 @@ void run_survival(const Args& args, cli::Context& context) {
   context.write_main([&](io::TsvWriter& out) {
     out.row("feature", "n", "events", "hr", "ci_low", "ci_high", "p", "q", "group", "n_high", "cox_p",
             "note");
-    for (const SurvivalRow& row : result.rows) {
-      out.row(row.feature, row.n, row.events, row.hr, row.ci_low, row.ci_high, row.p, row.q, row.group,
+    write_rows(out, result.rows, [](io::TsvWriter& own, const SurvivalRow& row) {
+      own.row(row.feature, row.n, row.events, row.hr, row.ci_low, row.ci_high, row.p, row.q, row.group,
               row.n_high, row.cox_p, row.note.empty() ? "NA" : row.note);
-    }
+    });
   });
 }
 

@@ -38,14 +38,26 @@ struct MatrixOptions {
 /// Replaces the names that the map has, with or without an Ensembl version; the others stay.
 void rename(Names& names, const NameMap& map, Monitor& monitor);
 
-/// Keeps the named features, and reports those that the table lacks.
-void keep_features(Table<double>& table, const Names& names, Monitor& monitor);
+/// The columns with these names, in the table's order. Reports the names that it lacks.
+[[nodiscard]] Indices find_features(const Labels& table, const Names& names, Monitor& monitor);
 
-/// One matrix from tables of one sample each, which read(i) supplies; samples and features in name order.
-/// A feature that a sample lacks is missing.
-[[nodiscard]] Table<double> gather(std::size_t count, const std::function<Table<double>(std::size_t)>& read);
+/// One matrix from tables of one sample each, which read(i) supplies on any thread; samples and features in
+/// name order. A feature that a sample lacks is missing, and one that it repeats is merged.
+[[nodiscard]] Table<double> gather(const Names& samples, const Names& sources,
+                                   const std::function<Table<double>(std::size_t)>& read, Monitor& monitor);
 
-/// The values that are not missing.
-[[nodiscard]] std::vector<double> present(std::vector<double> values);
+/// Turns a feature's values into z-scores, or into zeros if they are constant.
+class ZScore {
+ public:
+  ZScore() = default;
+  /// From the values that are not missing, which it overwrites.
+  explicit ZScore(std::span<double> values);
+
+  [[nodiscard]] double operator()(double value) const { return sd_ > 0 ? (value - mean_) / sd_ : 0 * value; }
+
+ private:
+  double mean_ = 0;
+  double sd_ = 0;
+};
 
 }  // namespace oncoloom::cohort

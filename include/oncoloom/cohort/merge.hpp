@@ -4,10 +4,11 @@
 #include <vector>
 
 #include "oncoloom/core/join.hpp"
+#include "oncoloom/io/text_table.hpp"
 
 namespace oncoloom::cohort {
 
-using AnyTable = std::variant<Sheet, Table<double>>;
+using AnyTable = std::variant<io::TextTable, Table<double>, BinaryTable>;
 
 [[nodiscard]] const Labels& labels_of(const AnyTable& table);
 

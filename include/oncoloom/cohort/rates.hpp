@@ -4,14 +4,14 @@
 #include <string>
 #include <vector>
 
-#include "oncoloom/core/table.hpp"
+#include "oncoloom/cohort/feature_table.hpp"
 
 /// How often listed features pass a test, beside how often the others do.
 namespace oncoloom::cohort {
 
 /// The features that `listed` does not name: all of them, or an even sample of `most` in name order.
-[[nodiscard]] Table<double> unlisted_features(const Table<double>& table, const Names& listed,
-                                              std::size_t most);
+[[nodiscard]] FeatureTable unlisted_features(const FeatureTable& table, const Names& listed,
+                                             std::size_t most);
 
 /// A feature's test in a group, such as a cancer or a drug. One without a q does not count.
 struct GroupTest {

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <string>
 #include <vector>
 
+#include "oncoloom/cohort/feature_table.hpp"
 #include "oncoloom/cohort/follow_up.hpp"
 
 namespace oncoloom::cohort {
@@ -45,8 +47,10 @@ struct SurvivalRow {
   double q = not_available;  ///< Within its group.
   /// Wald's, or the likelihood ratio's under separation.
   double cox_p = not_available;
-  std::string_view
-      note;  ///< "separation", "small group", "no variation", "mostly zero", "no information" or empty.
+  double z = not_available;  ///< The statistic behind `p`.
+  std::string_view note;     ///< Why the ratio or the q is not to be had; docs/stats.md lists the reasons.
+
+  [[nodiscard]] double strength() const { return std::abs(z); }
 };
 
 struct SurvivalCurves {
@@ -62,11 +66,11 @@ struct Survival {
 };
 
 /// Tests each feature against survival. `covariates` may be null.
-[[nodiscard]] Survival survival(const Table<double>& table, const Sheet& clinical, const Sheet* covariates,
+[[nodiscard]] Survival survival(const FeatureTable& table, const Sheet& clinical, const Sheet* covariates,
                                 const SurvivalOptions& options, Monitor& monitor);
 
 /// Samples x sets: whether any gene is 1, in a 0/1 table; otherwise the mean of the genes' z-scores.
-[[nodiscard]] Table<double> score_sets(const Table<double>& table, const std::vector<GeneSet>& sets,
-                                       Monitor& monitor);
+[[nodiscard]] FeatureTable score_sets(const FeatureTable& table, const std::vector<GeneSet>& sets,
+                                      Monitor& monitor);
 
 }  // namespace oncoloom::cohort

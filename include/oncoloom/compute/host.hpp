@@ -22,6 +22,10 @@ void add_bits(std::span<const Word> words, std::span<Index> counts);
 /// out(v, i) = row i of `matrix` . row v of `vectors`, summed in double precision.
 void dot_rows(const Matrix<float>& matrix, const Matrix<double>& vectors, Matrix<double>& out);
 
+/// out[v * the number of rows + i] = row i . vector v, where both lie end to end and have `length` values.
+void dot_rows(std::span<const double> rows, std::span<const double> vectors, std::size_t length,
+              std::span<double> out);
+
 /// out += factor * values.
 void add_scaled(double factor, std::span<const double> values, std::span<double> out);
 

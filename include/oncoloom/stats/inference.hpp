@@ -19,4 +19,14 @@ inline constexpr double z_975 = 1.959963984540054;
 /// Benjamini and Hochberg's q-values. A NaN stays one, and does not count as a test.
 [[nodiscard]] std::vector<double> benjamini_hochberg(std::span<const double> p);
 
+/// The same for rows in order of their `p`, which are the first of `tests`: sets the `q` of each.
+template <class Row>
+void set_q_values(std::span<Row> rows, std::size_t tests) {
+  double least = 1;
+  for (std::size_t rank = rows.size(); rank > 0; --rank) {
+    const double q = rows[rank - 1].p * static_cast<double>(tests) / static_cast<double>(rank);
+    rows[rank - 1].q = least = q < least ? q : least;
+  }
+}
+
 }  // namespace oncoloom::stats

@@ -13,7 +13,8 @@ namespace oncoloom::stats {
 
 struct Ranks {
   std::vector<double> values;  ///< From 1, with ties sharing their mean.
-  double ties = 0;             ///< The sum of t^3 - t over runs of t equal values.
+  Indices order;               ///< The positions, from that of the lowest.
+  double squares = 0;          ///< Of the ranks' differences from their mean.
 };
 [[nodiscard]] Ranks rank(std::span<const double> values);
 

@@ -16,17 +16,6 @@ struct Subject {
 /// The order that the functions below need; ties keep theirs.
 [[nodiscard]] Indices latest_first(std::span<const Subject> subjects);
 
-/// The events of the subjects with `group` 1, beside what equal hazards would give them.
-struct GroupEvents {
-  double observed = 0;
-  double expected = 0;
-  double variance = 0;
-};
-[[nodiscard]] GroupEvents group_events(std::span<const Subject> subjects, std::span<const double> group);
-
-/// The p-value of the log-rank test between the subjects with `group` 0 and 1. NaN if it has no variance.
-[[nodiscard]] double log_rank(std::span<const Subject> subjects, std::span<const double> group);
-
 struct KaplanMeierStep {
   double time = 0;
   Index at_risk = 0;
@@ -40,16 +29,53 @@ struct KaplanMeierStep {
 /// A step for each distinct time, earliest first.
 [[nodiscard]] std::vector<KaplanMeierStep> kaplan_meier(std::span<const Subject> subjects);
 
-/// The first covariate's part in a Cox model.
-struct CoxFit {
-  /// Infinite if the likelihood has no maximum, and NaN if the covariate carries no information.
-  double coefficient = not_available;
-  double se = not_available;
-  double log_likelihood = not_available;
+/// Who is at risk at each event. It is all that the tests need of the times, and serves every feature.
+struct RiskSets {
+  struct Event {
+    Index subject = 0;
+    Index at_risk = 0;     ///< The subjects before this position are.
+    Index first_tied = 0;  ///< The events of its time run from here to before `last_tied`.
+    Index last_tied = 0;
+    double gone = 0;  ///< The share of those that Efron's method takes to have left already.
+  };
+
+  RiskSets() = default;
+  explicit RiskSets(std::span<const Subject> all);
+
+  std::size_t subjects = 0;
+  std::vector<Event> events;
 };
 
-/// Fits covariates (subjects x covariates) with Efron's treatment of ties. A covariate that the others
-/// determine is left out.
-[[nodiscard]] CoxFit cox(std::span<const Subject> subjects, const Matrix<double>& covariates);
+/// One predictor's part in a Cox model, with Efron's treatment of ties.
+struct CoxFit {
+  /// Infinite if the likelihood has no maximum. NaN if the predictor carries no information, or if the
+  /// maximum is out of reach of doubles, which still leaves a `z`.
+  double coefficient = not_available;
+  double se = not_available;
+  /// Wald's statistic; without a finite coefficient, the root of the likelihood ratio's.
+  double z = not_available;
+};
+
+struct TwoGroups {
+  double observed = 0;  ///< The events of group 1, and what equal hazards would give it.
+  double expected = 0;
+  double log_rank_z = not_available;
+  CoxFit cox;
+};
+
+/// The subjects whose `group` is 1 against those whose is 0.
+[[nodiscard]] TwoGroups compare_survival(const RiskSets& risk_sets, std::span<const double> group);
+
+/// What a predictor is adjusted for.
+struct Adjustment {
+  Matrix<double> covariates;  ///< covariates x subjects, each with a spread of about one.
+  std::vector<double> start;  ///< Their coefficients, from which each fit sets out.
+};
+
+/// Fits the covariates alone. Any that the others determine make no difference.
+[[nodiscard]] Adjustment adjust_for(const RiskSets& risk_sets, Matrix<double> covariates);
+
+[[nodiscard]] CoxFit cox(const RiskSets& risk_sets, std::span<const double> predictor,
+                         const Adjustment& adjustment = {});
 
 }  // namespace oncoloom::stats
