@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
 #include <optional>
 
+#include "oncoloom/core/parallel.hpp"
 #include "oncoloom/core/ranking.hpp"
 #include "oncoloom/learn/subset.hpp"
 
@@ -20,6 +22,7 @@ constexpr double horizon = 8;
 constexpr std::size_t enough_arrivals = 15;
 /// A tableau of this many cells fits the cache. With more features, swaps keep to the likeliest for a while.
 constexpr std::size_t tableau_cells = 64000;
+constexpr std::size_t cells_worth_a_thread = 8000;
 constexpr std::size_t rounds_in_a_pool = 10;
 constexpr double same_error = 1e-9;
 
@@ -72,48 +75,50 @@ class Ladder {
     const bool takes_all = gram_.is_dense() && pool_size_ == gram_.features();
     if (takes_all && !replicas_.empty()) return;
     std::vector<Indices> sets(replica_count, best_);
-    for (std::size_t i = 0; i < replicas_.size(); ++i) sets[i] = pick(pool_, replicas_[i].subset.features());
+    for (std::size_t i = 0; i < replicas_.size(); ++i) sets[i] = pick(pool_, replicas_[i].subset->features());
     pool_ = takes_all ? all_indices(pool_size_) : likeliest(sets);
     if (!takes_all) within_.emplace(gram_, pool_);
-    for (std::size_t i = 0; i < sets.size(); ++i) {
+    replicas_.resize(replica_count);
+    parallel_for(replica_count, [&](std::size_t i) {
       for (Index& member : sets[i]) member = std::ranges::lower_bound(pool_, member) - pool_.begin();
-      Subset subset(within_ ? *within_ : gram_, size_, sets[i]);
-      if (i == replicas_.size()) {
-        replicas_.push_back({std::move(subset)});
-      } else {
-        replicas_[i].subset = std::move(subset);
-      }
-    }
+      replicas_[i].subset.reset();
+      replicas_[i].subset = std::make_unique<Subset>(within_ ? *within_ : gram_, size_, sets[i]);
+    });
   }
 
   /// Sweeps each replica, lets neighbours trade temperatures, and takes the coldest to its local best.
   void step(std::size_t sweeps, Random& random) {
-    for (std::size_t i = 0; i < replica_count; ++i) {
-      for (std::size_t draw = 0; draw < sweeps * size_; ++draw) {
-        redraw(replicas_[i].subset, draw % size_, temperatures_[i], random);
-      }
-    }
+    const std::uint64_t seed = random.next();
+    const auto sweep = [&](std::size_t i) {
+      Random own(seed + i);
+      for (std::size_t draw = 0; draw < sweeps * size_; ++draw)
+        redraw(*replicas_[i].subset, draw % size_, temperatures_[i], own);
+    };
+    // The hottest swap most, so they start first.
+    parallel_for(
+        replica_count, [&](std::size_t i) { sweep(replica_count - 1 - i); },
+        size_ * pool_.size() < cells_worth_a_thread ? 1 : replica_count);
     replicas_.back().melted = true;
     for (std::size_t i = replica_count - 1; i-- > 0;) {
-      const double excess = replicas_[i].subset.error() - replicas_[i + 1].subset.error();
+      const double excess = replicas_[i].subset->error() - replicas_[i + 1].subset->error();
       if (random.chance(std::exp(excess * (1 / temperatures_[i] - 1 / temperatures_[i + 1])))) {
         std::swap(replicas_[i], replicas_[i + 1]);
       }
     }
     Replica& coldest = replicas_.front();
-    coldest.subset.exchange();
+    coldest.subset->exchange();
     const double margin = same_error * std::abs(least_);
-    if (coldest.subset.error() < least_ - margin) {
-      best_ = pick(pool_, coldest.subset.features());
-      least_ = coldest.subset.error();
+    if (coldest.subset->error() < least_ - margin) {
+      best_ = pick(pool_, coldest.subset->features());
+      least_ = coldest.subset->error();
       arrivals_ = 0;
     }
-    if (coldest.subset.error() <= least_ + margin && std::exchange(coldest.melted, false)) ++arrivals_;
+    if (coldest.subset->error() <= least_ + margin && std::exchange(coldest.melted, false)) ++arrivals_;
   }
 
  private:
   struct Replica {
-    Subset subset;
+    std::unique_ptr<Subset> subset;
     bool melted = false;  ///< Whether it has been the hottest since it was last the best.
   };
 
