@@ -1,12 +1,12 @@
 #include "oncoloom/core/parallel.hpp"
 
-#include <omp.h>
-
 #include <algorithm>
 #include <atomic>
 #include <exception>
 #include <mutex>
 #include <utility>
+
+#include "core/pool.hpp"
 
 namespace oncoloom {
 namespace {
@@ -22,8 +22,7 @@ Threads::~Threads() { allowed = earlier_; }
 int thread_count() { return allowed; }
 
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& work, std::size_t at_once) {
-  const int threads = allowed;
-  const auto workers = static_cast<int>(std::min({static_cast<std::size_t>(threads), count, at_once}));
+  const std::size_t workers = std::min({static_cast<std::size_t>(allowed), count, at_once});
   if (workers <= 1) {
     for (std::size_t i = 0; i < count; ++i) work(i);
     return;
@@ -33,7 +32,6 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& wor
   std::size_t failed = count;
   std::exception_ptr failure;
   const auto take_turns = [&] {
-    const Threads inherited(threads);
     for (std::size_t i = next++; i < count; i = next++) {
       try {
         work(i);
@@ -47,17 +45,7 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& wor
       }
     }
   };
-  if (omp_in_parallel() != 0) {
-    for (int helper = 1; helper < workers; ++helper) {
-#pragma omp task shared(take_turns)
-      take_turns();
-    }
-    take_turns();
-#pragma omp taskwait
-  } else {
-#pragma omp parallel num_threads(threads)
-    if (omp_get_thread_num() < workers) take_turns();
-  }
+  pool::share(workers - 1, std::cref(take_turns));
   if (failure) std::rethrow_exception(failure);
 }
 

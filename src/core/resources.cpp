@@ -1,7 +1,7 @@
 #include "oncoloom/core/resources.hpp"
 
 #include <fmt/format.h>
-#include <omp.h>
+#include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -65,6 +65,11 @@ double limit_of(decltype(RLIMIT_AS) resource) {
   return limit.rlim_cur == RLIM_INFINITY ? unlimited : static_cast<double>(limit.rlim_cur);
 }
 
+int permitted_cpus() {
+  cpu_set_t sets[8];  // one holds only 1,024
+  return sched_getaffinity(0, sizeof sets, sets) == 0 ? CPU_COUNT_S(sizeof sets, sets) : 1;
+}
+
 double page_bytes() { return static_cast<double>(sysconf(_SC_PAGESIZE)); }
 
 /// The most that may be resident.
@@ -95,7 +100,7 @@ struct Usage {
 }  // namespace
 
 int available_threads() {
-  double threads = std::min<double>(omp_get_num_procs(), limit_from("SLURM_CPUS_PER_TASK"));
+  double threads = std::min<double>(permitted_cpus(), limit_from("SLURM_CPUS_PER_TASK"));
   const auto within = [&](double quota, double period) {
     if (period != unlimited) threads = std::min(threads, std::ceil(quota / period));
   };
