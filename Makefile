@@ -13,7 +13,7 @@ export ONCOLOOM_DATA
 run := cmake/with-dependencies.sh
 cpp_files = $(shell find include src tools tests -name '*.cpp' -o -name '*.hpp')
 
-.PHONY: all configure demo test test-install test-cluster test-release lint format bench reproduce fetch \
+.PHONY: all configure demo test test-cpus test-install test-cluster test-release lint format bench reproduce fetch \
   install deb tarball clean
 .NOTPARALLEL:
 
@@ -29,6 +29,9 @@ demo: all
 test: configure
 	@$(run) cmake --build $(BUILD) -j $(JOBS)
 	@$(run) ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error
+
+test-cpus: all
+	@$(run) --also qemu-user tests/compute/old_cpus.sh $(BUILD)/bin
 
 test-install: all
 	@$(run) --also "man-db zsh" tests/release/install.sh $(BUILD)
