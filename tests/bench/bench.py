@@ -7,15 +7,16 @@ run.json for ours, which leaves out only the reading and the scoring. `process` 
 
 import argparse
 import json
-import os
+import shlex
 import shutil
-import subprocess
 import sys
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+import timing
+from timing import Timing
 
 PEERS = Path(__file__).resolve().parent / "peers"
 Words = list[str | Path | int]
@@ -29,13 +30,6 @@ print(time.perf_counter() - start)
 
 
 @dataclass
-class Timing:
-    stdout: str
-    seconds: float
-    megabytes: float
-
-
-@dataclass
 class Workload:
     name: str
     tool: str
@@ -46,14 +40,7 @@ class Workload:
 
 
 def run(command: Words) -> Timing:
-    start = time.perf_counter()
-    with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, text=True) as process:
-        assert process.stdout is not None
-        stdout = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status != 0:
-        sys.exit(f"failed: {' '.join(map(str, command))}")
-    return Timing(stdout, time.perf_counter() - start, usage.ru_maxrss / 1024)
+    return timing.run(shlex.join(map(str, command)))
 
 
 def simulate(args: argparse.Namespace, tool: str, flags: Words) -> Path:
