@@ -39,7 +39,7 @@ set_source_files_properties(src/io/safetensors.cpp PROPERTIES COMPILE_DEFINITION
 target_link_libraries(oncoloom
   PUBLIC fmt::fmt
   PRIVATE Boost::headers CLI11::CLI11 Eigen3::Eigen FastFloat::fast_float OpenMP::OpenMP_CXX ZLIB::ZLIB
-          dnnl hwy::hwy isal nlohmann_json::nlohmann_json spdlog::spdlog)
+          hwy::hwy isal nlohmann_json::nlohmann_json spdlog::spdlog)
 if(with_htslib)
   target_link_libraries(oncoloom PRIVATE PkgConfig::htslib)
   target_compile_definitions(oncoloom PUBLIC ONCOLOOM_HTSLIB)

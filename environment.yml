@@ -19,7 +19,6 @@ dependencies:
   - libhwy
   - ninja
   - nlohmann_json
-  - onednn
   - patchelf
   - pkg-config
   - spdlog>=1.12  # earlier builds carry a fmt of their own

@@ -20,8 +20,7 @@ function(oncoloom_import name header)
                                            INTERFACE_INCLUDE_DIRECTORIES ${${upper}_INCLUDE_DIR})
 endfunction()
 
-# oneDNN's own package file asks for OpenCL's headers on Debian, which we do not need. ISA-L has none.
-oncoloom_import(dnnl oneapi/dnnl/dnnl.h)
+# ISA-L has no package file.
 oncoloom_import(isal isa-l/igzip_lib.h)
 
 set(with_htslib OFF)

@@ -7,7 +7,7 @@ set -eu
 root=$(cd "$(dirname "$0")/.." && pwd)
 environment=$root/.conda
 
-packages="g++ cmake ninja-build ccache pkg-config libboost-dev libcli11-dev libdnnl-dev libeigen3-dev
+packages="g++ cmake ninja-build ccache pkg-config libboost-dev libcli11-dev libeigen3-dev
 libfast-float-dev libfmt-dev libgmock-dev libgtest-dev libhts-dev libhwy-dev libisal-dev
 libspdlog-dev nlohmann-json3-dev zlib1g-dev"
 debian_only=

@@ -35,11 +35,8 @@ requirements:
     - libgomp
     - libhwy
     - nlohmann_json
-    - onednn * omp_*
     - spdlog >=1.12
     - zlib
-  run:
-    - onednn * omp_*
 
 test:
   commands:

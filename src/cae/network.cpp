@@ -10,10 +10,15 @@
 namespace oncoloom::cae {
 namespace {
 
+using compute::Part;
+using compute::Split;
 using compute::transposed;
 using nn::View;
 
 constexpr float dropout = 0.1F;
+// For each value, in multiply-adds.
+constexpr std::size_t fetch_cost = 32;
+constexpr std::size_t sampling_cost = 64;
 
 nn::Weighting glorot_uniform(Random& random, nn::Shape shape) {
   return {.weights = nn::uniform(random, std::sqrt(6 / static_cast<double>(shape.rows + shape.cols)))};
@@ -54,14 +59,17 @@ Network::Network(const Architecture& architecture, std::size_t batch, Random& ra
 }
 
 View Network::load(const Examples& examples, std::span<const Index> rows) {
-  const View inputs = inputs_.top(rows.size());
   rows_.assign(rows);
-  compute::gather_rows(examples.inputs, rows_, inputs);
-  if (!examples.offsets.empty())
-    compute::multiply(ones_.top(rows.size()), examples.offsets, inputs, nn::Write::add);
-  if (examples.targets.empty()) return inputs;
-  compute::gather_rows(examples.targets, rows_, targets_);
-  return targets_.top(rows.size());
+  Split(rows.size(), inputs_.cols * fetch_cost).run([&](Part part) {
+    const compute::IndexView own = rows_.range(part.first, part.count);
+    const View inputs = part.rows(inputs_);
+    compute::gather_rows(examples.inputs, own, inputs);
+    if (!examples.offsets.empty())
+      compute::multiply(part.rows(ones_), examples.offsets, inputs, nn::Write::add);
+    if (!examples.targets.empty()) compute::gather_rows(examples.targets, own, part.rows(targets_));
+    if (!narrowed_.empty()) compute::gather_cols(inputs, columns_, part.rows(narrowed_));
+  });
+  return (examples.targets.empty() ? inputs_ : targets_).top(rows.size());
 }
 
 void Network::step(const Examples& examples, std::span<const Index> rows, float temperature, Random& noise,
@@ -69,29 +77,35 @@ void Network::step(const Examples& examples, std::span<const Index> rows, float 
   const std::size_t count = rows.size();
   const View targets = load(examples, rows);
   const View inputs = (narrowed_.empty() ? inputs_ : narrowed_).top(count);
-  if (!narrowed_.empty()) compute::gather_cols(inputs_, columns_, inputs);
+  const View selected = selected_.top(count);
+  const View selected_delta = selected_delta_.top(count);
+  const View weights = concrete_ ? mixtures_ : logits_->value;
+  // Each part reads the whole batch, so a large batch needs more nodes in a part.
+  const Split by_nodes(weights.rows, inputs.cols * (count + sampling_cost), {.least = count / 3, .step = 4});
 
-  if (concrete_) compute::sample_concrete(logits_->value, temperature, noise.next(), mixtures_);
-  compute::multiply(inputs, transposed(concrete_ ? mixtures_ : logits_->value), selected_.top(count));
-  decoder_.forward(selected_.top(count), hidden_.top(count), &noise);
-  const float scale = 1 / static_cast<float>(count * inputs_.cols);
-  output_.train(hidden_.top(count), hidden_delta_.top(count), optimiser,
-                [&](View outputs, std::size_t first_col) {
-                  compute::squared_loss(outputs, targets.col_range(first_col, outputs.cols), scale, &loss);
-                });
-  decoder_.backward(selected_.top(count), hidden_delta_.top(count), selected_delta_.top(count),
-                    nn::Write::replace, optimiser);
-
-  // A few nodes at a time, so that their gradient never leaves the cache.
-  const std::size_t strip = 8 * std::max<std::size_t>(1, (std::size_t{1} << 13) / inputs.cols);
-  for (std::size_t first = 0; first < mixtures_.rows; first += strip) {
-    const View gradient = parameters_.gradient(*logits_).top(std::min(strip, mixtures_.rows - first));
-    compute::multiply(transposed(selected_delta_.top(count).col_range(first, gradient.rows)), inputs,
-                      gradient);
+  const std::uint64_t key = concrete_ ? noise.next() : 0;
+  by_nodes.run([&](Part part) {
     if (concrete_)
-      compute::sample_concrete_backward(mixtures_.row_range(first, gradient.rows), temperature, gradient);
-    optimiser.update_rows(*logits_, gradient, first);
-  }
+      compute::sample_concrete(part.rows(logits_->value), temperature, key, part.first, part.rows(weights));
+    compute::multiply(inputs, transposed(part.rows(weights)), part.cols(selected));
+  });
+  decoder_.forward(selected, hidden_.top(count), &noise);
+  const float scale = 1 / static_cast<float>(count * inputs_.cols);
+  output_.train(hidden_.top(count), hidden_delta_.top(count), optimiser, &loss,
+                [&](View outputs, std::size_t first_col, compute::Total* own) {
+                  compute::squared_loss(outputs, targets.col_range(first_col, outputs.cols), scale, own);
+                });
+  decoder_.backward(selected, hidden_delta_.top(count), selected_delta, nn::Write::replace, optimiser);
+  by_nodes.run([&](Part part) {
+    const View gradient = parameters_.gradient(*logits_, part.count);
+    compute::multiply(transposed(part.cols(selected_delta)), inputs, gradient);
+    for (std::size_t node = 0; node < part.count; ++node) {
+      const View own = gradient.row_range(node, 1);
+      if (concrete_)
+        compute::sample_concrete_backward(weights.row_range(part.first + node, 1), temperature, own);
+      optimiser.update_rows(*logits_, own, part.first + node);
+    }
+  });
 }
 
 double Network::loss(const Examples& examples, const Indices& features) {
@@ -103,9 +117,10 @@ double Network::loss(const Examples& examples, const Indices& features) {
         const View targets = load(examples, rows);
         compute::gather_cols(inputs_, columns, selected_.top(rows.size()));
         decoder_.forward(selected_.top(rows.size()), hidden_.top(rows.size()));
-        output_.forward(hidden_.top(rows.size()), [&](View outputs, std::size_t first_col) {
-          compute::squared_loss(outputs, targets.col_range(first_col, outputs.cols), scale, &total);
-        });
+        output_.forward(
+            hidden_.top(rows.size()), &total, [&](View outputs, std::size_t first_col, compute::Total* own) {
+              compute::squared_loss(outputs, targets.col_range(first_col, outputs.cols), scale, own);
+            });
       });
   return total.take();
 }

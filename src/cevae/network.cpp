@@ -98,7 +98,11 @@ Network::Network(const Problem& problem, const Architecture& architecture, Build
       z_delta_(build.rows, architecture.latent),
       x_out_(build.rows, problem.binary.cols() + 2 * problem.reals.cols()),
       m_out_(build.rows, 1),
-      y_out_(build.rows, 1) {
+      y_out_(build.rows, 1),
+      qy_trunk_out_(build.rows, architecture.hidden),
+      qy_trunk_delta_(build.rows, architecture.hidden),
+      qy_out_(build.rows, 1),
+      second_z_delta_(build.rows, architecture.latent) {
   ordered_.reserve(build.rows);
 }
 
@@ -119,8 +123,8 @@ View Network::arm(View all, std::size_t treated) const {
 }
 
 View Network::enter(const Entry& entry) const {
-  entry.layer.forward({&sparse_x_, rows_, batch(reals_).left(entry.reals)}, batch(entry.out));
-  compute::activate(elu, batch(entry.out), entry.slopes);
+  entry.layer.forward({&sparse_x_, rows_, batch(reals_).left(entry.reals)}, batch(entry.out),
+                      {elu, entry.slopes});
   return batch(entry.out);
 }
 
@@ -145,50 +149,82 @@ void Network::encode() const {
   forward(qz_, trunk_, posterior_);
 }
 
-void Network::decode(compute::Total& loss) const {
+template <class First, class Second>
+void Network::side_by_side(const First& first, const Second& second) const {
+  compute::side_by_side(rows_.size * trunk_.cols * trunk_.cols, first, second);
+}
+
+void Network::decode_proxies(compute::Total& loss) const {
   const std::size_t bits = problem_.binary.cols();
   const std::size_t reals = problem_.reals.cols();
   px_.forward(batch(z_), batch(x_out_));
   compute::bernoulli_loss(batch(x_out_).left(bits), {&packed_x_, rows_}, 1, &loss);
   compute::gaussian_loss(batch(x_out_).col_range(bits, 2 * reals), batch(reals_).left(reals), &loss);
+}
+
+void Network::decode_treatment_and_outcome(compute::Total& loss) const {
   pm_.forward(batch(z_), batch(m_out_));
   compute::bernoulli_loss(batch(m_out_), {&packed_m_, rows_}, 1, &loss);
   forward(py_, z_, y_out_);
-  compute::squared_loss(batch(y_out_), reals_.col_range(reals, 1), 0.5F, &loss);
+  outcome_loss(y_out_, loss);
 }
 
-void Network::step_auxiliary(nn::Optimiser& optimiser, compute::Total& loss) const {
-  const View for_m = enter(qm_entry_);
-  qm_.forward(for_m, batch(m_out_));
-  compute::bernoulli_loss(batch(m_out_), {&packed_m_, rows_}, 1, &loss);
-  qm_.backward(for_m, batch(m_out_), batch(qm_entry_.delta), Write::replace, optimiser);
-  leave(qm_entry_, optimiser);
+View Network::predictor_trunk() const {
+  qy_trunk_.forward(enter(qy_entry_), batch(qy_trunk_out_));
+  return batch(qy_trunk_out_);
+}
 
-  const View for_y = enter(qy_entry_);
-  qy_trunk_.forward(for_y, batch(trunk_));
-  forward(qy_, trunk_, y_out_);
-  compute::squared_loss(batch(y_out_), reals_.col_range(problem_.reals.cols(), 1), 0.5F, &loss);
-  backward(qy_, trunk_, y_out_, trunk_delta_, Write::replace, optimiser);
-  qy_trunk_.backward(for_y, batch(trunk_delta_), batch(qy_entry_.delta), Write::replace, optimiser);
-  leave(qy_entry_, optimiser);
+void Network::outcome_loss(View predicted, compute::Total& loss) const {
+  compute::squared_loss(batch(predicted), reals_.col_range(problem_.reals.cols(), 1), 0.5F, &loss);
+}
+
+void Network::step_propensity(nn::Optimiser& optimiser, compute::Total& loss) const {
+  const View entered = enter(qm_entry_);
+  qm_.forward(entered, batch(m_out_));
+  compute::bernoulli_loss(batch(m_out_), {&packed_m_, rows_}, 1, &loss);
+  qm_.backward(entered, batch(m_out_), batch(qm_entry_.delta), Write::replace, optimiser);
+  leave(qm_entry_, optimiser);
 }
 
 void Network::step(std::span<const Index> rows, Random& noise, nn::Optimiser& optimiser,
                    compute::Total& loss) {
   load(rows);
-  step_auxiliary(optimiser, loss);
-  encode();
-  compute::sample_gaussian(posterior_, noise.next(), batch(noise_), batch(z_), &loss);
-  decode(loss);
-
-  px_.backward(batch(z_), batch(x_out_), batch(z_delta_), Write::replace, optimiser);
-  pm_.backward(batch(z_), batch(m_out_), batch(z_delta_), Write::add, optimiser);
-  backward(py_, z_, y_out_, z_delta_, Write::add, optimiser);
-  compute::sample_gaussian_backward(posterior_, batch(noise_), z_delta_);
-  backward(qz_, trunk_, posterior_, trunk_delta_, Write::replace, optimiser);
-  qz_trunk_.backward(batch(qz_entry_.out), batch(trunk_delta_), batch(qz_entry_.delta), Write::replace,
-                     optimiser);
-  leave(qz_entry_, optimiser);
+  side_by_side(
+      [&] {
+        encode();
+        compute::sample_gaussian(posterior_, noise.next(), batch(noise_), batch(z_), &loss);
+      },
+      [&] {
+        forward(qy_, predictor_trunk(), qy_out_);
+        outcome_loss(qy_out_, second_loss_);
+      });
+  side_by_side(
+      [&] {
+        decode_proxies(loss);
+        px_.backward(batch(z_), batch(x_out_), batch(z_delta_), Write::replace, optimiser);
+      },
+      [&] {
+        decode_treatment_and_outcome(second_loss_);
+        pm_.backward(batch(z_), batch(m_out_), batch(second_z_delta_), Write::replace, optimiser);
+        backward(py_, z_, y_out_, second_z_delta_, Write::add, optimiser);
+        step_propensity(optimiser, second_loss_);
+      });
+  side_by_side(
+      [&] {
+        compute::add(second_z_delta_, batch(z_delta_));
+        compute::sample_gaussian_backward(posterior_, batch(noise_), z_delta_);
+        backward(qz_, trunk_, posterior_, trunk_delta_, Write::replace, optimiser);
+        qz_trunk_.backward(batch(qz_entry_.out), batch(trunk_delta_), batch(qz_entry_.delta), Write::replace,
+                           optimiser);
+        leave(qz_entry_, optimiser);
+      },
+      [&] {
+        backward(qy_, qy_trunk_out_, qy_out_, qy_trunk_delta_, Write::replace, optimiser);
+        qy_trunk_.backward(batch(qy_entry_.out), batch(qy_trunk_delta_), batch(qy_entry_.delta),
+                           Write::replace, optimiser);
+        leave(qy_entry_, optimiser);
+      });
+  compute::move_total(second_loss_, loss);
 }
 
 double Network::validation_loss(std::span<const Index> rows) {
@@ -197,20 +233,18 @@ double Network::validation_loss(std::span<const Index> rows) {
     load(some);
     encode();
     compute::gaussian_mode(posterior_, batch(z_), &loss);
-    decode(loss);
+    side_by_side([&] { decode_proxies(loss); }, [&] { decode_treatment_and_outcome(second_loss_); });
   });
+  compute::move_total(second_loss_, loss);
   return loss.take();
 }
 
 std::vector<double> Network::effects(Random& noise, Monitor& monitor) {
   const compute::FlushDenormals flush;
   const auto both_arms = [&](const Twin& twin, View input) {
-    std::array<Matrix<float>, 2> outcomes;
-    for (const std::size_t m : {0U, 1U}) {
-      twin[m].forward(input, batch(y_out_));
-      outcomes[m] = compute::download(batch(y_out_));
-    }
-    return outcomes;
+    side_by_side([&] { twin[0].forward(input, batch(y_out_)); },
+                 [&] { twin[1].forward(input, batch(qy_out_)); });
+    return std::array{compute::download(batch(y_out_)), compute::download(batch(qy_out_))};
   };
   std::vector<double> effects(problem_.outcome.size());
   nn::for_each_batch(
@@ -220,8 +254,7 @@ std::vector<double> Network::effects(Random& noise, Monitor& monitor) {
         load(samples);
         qm_.forward(enter(qm_entry_), batch(m_out_));
         const Matrix<float> logits = compute::download(batch(m_out_));
-        qy_trunk_.forward(enter(qy_entry_), batch(trunk_));
-        const auto expected = both_arms(qy_, batch(trunk_));
+        const auto expected = both_arms(qy_, predictor_trunk());
 
         // One sample's draws make one batch, with those that came out untreated first.
         std::vector<float> drawn(draws);

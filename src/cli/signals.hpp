@@ -3,8 +3,8 @@
 /// SIGINT, SIGTERM, SIGHUP and SIGUSR1 (which Slurm can send before a time limit).
 namespace oncoloom::cli {
 
-/// Call it before any other thread starts. A thread of its own then takes the signals: a handler would
-/// run on the working threads' stacks, which some of oneDNN's kernels move into a small heap buffer.
+/// Call it before any other thread starts. A thread of its own then takes the signals, so that none
+/// interrupts a working thread.
 void watch_signals();
 
 /// A signal ends the process at once, unless it is deferred. Then the first is only noted, so that

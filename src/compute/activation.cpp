@@ -26,7 +26,7 @@ void activate_with(View values, View slopes, Dropout dropout, const Function& fu
     sweep(values.cols, [&](auto at) HWY_ATTR {
       Activated out = function(at.load(value));
       if (dropout.rate > 0) {
-        const Vec draw = random_uniform(dropout.key, i * values.cols + at.first);
+        const Vec draw = random_uniform(dropout.key, i * dropout.all_cols + dropout.first_col + at.first);
         const Vec factor = hn::IfThenZeroElse(hn::Lt(draw, rate), boost);
         out = {hn::Mul(out.value, factor), hn::Mul(out.slope, factor)};
       }

@@ -1,6 +1,8 @@
 #include "oncoloom/compute/linear.hpp"
 
 #include <algorithm>
+#include <span>
+#include <type_traits>
 
 #include "compute/targets.hpp"
 
@@ -8,41 +10,84 @@
 #define HWY_TARGET_INCLUDE "compute/linear.cpp"
 #include <hwy/foreach_target.h>
 
-#include "compute/simd-inl.hpp"
+#include "compute/shuffles-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace oncoloom::compute::HWY_NAMESPACE {
 
 const char* target_name() { return hwy::TargetName(HWY_TARGET); }
 
-void add_sparse_product(const SparseRows& x, IndexView rows, View weights, View out) {
-  for (std::size_t i = 0; i < rows.size; ++i) {
-    const Index* begin = x.columns.address + x.starts.address[rows.address[i]];
-    const Index* end = x.columns.address + x.starts.address[rows.address[i] + 1];
-    float* target = row_of(out, i);
-    sweep(out.cols, [&](auto at) HWY_ATTR {
-      Vec even = at.load(target);  // two sums, so that an addition need not wait for the last
-      Vec odd = zeros();
-      const Index* one = begin;
-      for (; end - one >= 2; one += 2) {
-        even = hn::Add(even, at.load(row_of(weights, one[0])));
-        odd = hn::Add(odd, at.load(row_of(weights, one[1])));
-      }
-      if (one != end) even = hn::Add(even, at.load(row_of(weights, *one)));
-      at.store(hn::Add(even, odd), target);
-    });
-  }
+/// The most whole vectors of a row that are held in registers while its ones are walked.
+constexpr std::size_t held_vectors = 7;
+
+/// Calls body(v, at) for the `Vectors` whole vectors of a run of columns, and for the `rest` after them.
+template <std::size_t Vectors, class Body>
+HWY_INLINE void sweep_held(const Tail<Floats>& rest, const Body& body) {
+  HWY_UNROLL(8) for (std::size_t v = 0; v != Vectors; ++v) body(v, Whole<Floats>{v * lanes});
+  if (rest.count > 0) body(Vectors, rest);
 }
 
-void add_sparse_gradient(const SparseRows& x, IndexView rows, View delta, View gradient) {
-  for (std::size_t i = 0; i < rows.size; ++i) {
-    const float* source = row_of(delta, i);
-    const Index end = x.starts.address[rows.address[i] + 1];
-    for (Index one = x.starts.address[rows.address[i]]; one < end; ++one) {
-      float* target = row_of(gradient, x.columns.address[one]);
-      sweep(delta.cols,
-            [&](auto at) HWY_ATTR { at.store(hn::Add(at.load(target), at.load(source)), target); });
+/// Calls body(vectors, first, count) for runs of columns, where the constant `vectors` counts the whole ones.
+template <std::size_t Vectors = held_vectors, class Body>
+HWY_INLINE void in_held_runs(std::size_t cols, const Body& body, std::size_t first = 0) {
+  while (first < cols && cols - first >= Vectors * lanes) {
+    const std::size_t count = cols - first < (Vectors + 1) * lanes ? cols - first : Vectors * lanes;
+    body(std::integral_constant<std::size_t, Vectors>(), first, count);
+    first += count;
+  }
+  if constexpr (Vectors > 0) in_held_runs<Vectors - 1>(cols, body, first);
+}
+
+HWY_INLINE std::span<const Index> ones_of(const SparseRows& x, Index row) {
+  return {x.columns.address + x.starts.address[row], x.columns.address + x.starts.address[row + 1]};
+}
+
+void add_sparse_product(const SparseRows& x, IndexView rows, View weights, View out) {
+  in_held_runs(out.cols, [&](auto vectors, std::size_t first, std::size_t count) HWY_ATTR {
+    constexpr std::size_t whole = decltype(vectors)::value;
+    const Tail<Floats> rest(whole * lanes, count % lanes);
+    const View from = weights.col_range(first, count);
+    for (std::size_t i = 0; i < rows.size; ++i) {
+      float* target = row_of(out, i) + first;
+      Vec sums[whole + 1];
+      sums[whole] = zeros();
+      sweep_held<whole>(rest, [&](std::size_t v, auto at) HWY_ATTR { sums[v] = at.load(target); });
+      for (const Index one : ones_of(x, rows.address[i])) {
+        sweep_held<whole>(rest, [&](std::size_t v, auto at)
+                                    HWY_ATTR { sums[v] = hn::Add(sums[v], at.load(row_of(from, one))); });
+      }
+      sweep_held<whole>(rest, [&](std::size_t v, auto at) HWY_ATTR { at.store(sums[v], target); });
     }
+  });
+}
+
+void add_sparse_gradient(const SparseRows& x, IndexView rows, View delta, View gradient,
+                         std::size_t first_row) {
+  in_held_runs(delta.cols, [&](auto vectors, std::size_t first, std::size_t count) HWY_ATTR {
+    constexpr std::size_t whole = decltype(vectors)::value;
+    const Tail<Floats> rest(whole * lanes, count % lanes);
+    const View to = gradient.col_range(first, count);
+    for (std::size_t i = 0; i < rows.size; ++i) {
+      Vec own[whole + 1];
+      own[whole] = zeros();
+      sweep_held<whole>(rest,
+                        [&](std::size_t v, auto at) HWY_ATTR { own[v] = at.load(row_of(delta, i) + first); });
+      const std::span<const Index> ones = ones_of(x, rows.address[i]);
+      auto one = first_row == 0 ? ones.begin() : std::lower_bound(ones.begin(), ones.end(), first_row);
+      for (; one != ones.end() && *one < first_row + to.rows; ++one) {
+        float* target = row_of(to, *one - first_row);
+        sweep_held<whole>(rest, [&](std::size_t v, auto at)
+                                    HWY_ATTR { at.store(hn::Add(at.load(target), own[v]), target); });
+      }
+    }
+  });
+}
+
+void add(View from, View to) {
+  for (std::size_t i = 0; i < to.rows; ++i) {
+    const float* source = row_of(from, i);
+    float* target = row_of(to, i);
+    sweep(to.cols, [&](auto at) HWY_ATTR { at.store(hn::Add(at.load(target), at.load(source)), target); });
   }
 }
 
@@ -52,6 +97,22 @@ void copy(View from, View to) {
     float* target = row_of(to, i);
     sweep(to.cols, [&](auto at) HWY_ATTR { at.store(at.load(source), target); });
   }
+}
+
+void transpose(View from, View to) {
+  sweep(from.rows, [&](auto down) HWY_ATTR {
+    const float* sources[lanes];
+    for (std::size_t i = 0; i < lanes; ++i)
+      sources[i] = row_of(from, std::min(down.first + i, from.rows - 1));
+    sweep(from.cols, [&](auto across) HWY_ATTR {
+      Vec tile[lanes];
+      HWY_UNROLL(16) for (std::size_t i = 0; i < lanes; ++i) tile[i] = across.load(sources[i]);
+      transpose_tile<lanes>(tile);
+      HWY_UNROLL(16) for (std::size_t j = 0; j < lanes; ++j) {
+        if (j < across.count) down.store(tile[j], row_of(to, across.first + j));
+      }
+    });
+  });
 }
 
 void fill(View out, float value) {
@@ -84,7 +145,9 @@ namespace oncoloom::compute {
 HWY_EXPORT(target_name);
 HWY_EXPORT(add_sparse_product);
 HWY_EXPORT(add_sparse_gradient);
+HWY_EXPORT(add);
 HWY_EXPORT(copy);
+HWY_EXPORT(transpose);
 HWY_EXPORT(fill);
 HWY_EXPORT(sum_rows);
 
@@ -94,30 +157,22 @@ void add_sparse_product(const SparseRows& x, IndexView rows, View weights, View 
   HWY_DYNAMIC_DISPATCH(add_sparse_product)(x, rows, weights, out);
 }
 
-void sparse_gradient(const SparseRows& x, IndexView rows, View delta, View gradient) {
+void sparse_gradient(const SparseRows& x, IndexView rows, View delta, View gradient, std::size_t first) {
   fill(gradient, 0);
-  HWY_DYNAMIC_DISPATCH(add_sparse_gradient)(x, rows, delta, gradient);
+  HWY_DYNAMIC_DISPATCH(add_sparse_gradient)(x, rows, delta, gradient, first);
 }
 
 void fill(View out, float value) { HWY_DYNAMIC_DISPATCH(fill)(out, value); }
 
 void copy(View from, View to) { HWY_DYNAMIC_DISPATCH(copy)(from, to); }
 
+void add(View from, View to) { HWY_DYNAMIC_DISPATCH(add)(from, to); }
+
 void broadcast(View row, View out) { copy({row.address, out.rows, row.cols, 0}, out); }
 
 void sum_rows(View from, View sums) { HWY_DYNAMIC_DISPATCH(sum_rows)(from, sums); }
 
-void transpose(View from, View to) {
-  constexpr std::size_t strip = 16;
-  for (std::size_t first = 0; first < from.rows; first += strip) {
-    const std::size_t last = std::min(from.rows, first + strip);
-    for (std::size_t j = 0; j < from.cols; ++j) {
-      for (std::size_t i = first; i < last; ++i) {
-        to.address[j * to.stride + i] = from.address[i * from.stride + j];
-      }
-    }
-  }
-}
+void transpose(View from, View to) { HWY_DYNAMIC_DISPATCH(transpose)(from, to); }
 
 void gather_rows(View from, IndexView rows, View out) {
   for (std::size_t i = 0; i < rows.size; ++i) {

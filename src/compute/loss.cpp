@@ -19,12 +19,13 @@ void bernoulli_rows(View logits, const BitTargets& targets, float scale, Total* 
     float* logit = row_of(logits, i);
     Vec sum = zeros();
     sweep(logits.cols, [&](auto at) HWY_ATTR {
-      // With the sign flipped where y = 1, the loss is softplus and its gradient the flipped sigmoid.
+      // From the log odds of the right answer, both keep their precision when they are small.
       const auto is_one = hn::RebindMask(df, bits_as_mask(bits, first_col + at.first));
-      const Vec flip = hn::IfThenElseZero(is_one, hn::SignBit(df));
-      const Logistic logistic(hn::Xor(at.load(logit), flip));
-      if constexpr (WithSum) sum = hn::Add(sum, at.keep(logistic.softplus()));
-      at.store(hn::Xor(hn::Mul(logistic.sigmoid(), splat(scale)), flip), logit);
+      const Vec z = at.load(logit);
+      const Vec right = hn::IfThenElse(is_one, z, hn::Neg(z));
+      if constexpr (WithSum) sum = hn::Add(sum, at.keep(Logistic(hn::Neg(right)).softplus()));
+      const Vec odds = exp_in_range(hn::Min(splat(87), hn::Max(splat(-87), right)));
+      at.store(hn::Div(hn::IfThenElse(is_one, splat(-scale), splat(scale)), hn::Add(odds, splat(1))), logit);
     });
     if constexpr (WithSum) add_to(total, scale * sum_lanes(sum));
   }

@@ -98,16 +98,22 @@ HWY_INLINE void softmax_row(std::size_t cols, Vec sharpness, float* weight, cons
   sweep(cols, [&](auto at) HWY_ATTR { at.store(hn::Mul(at.load(weight), scale), weight); });
 }
 
-void sample_concrete(View logits, float temperature, std::uint64_t key, View weights) {
+void sample_concrete(View logits, float temperature, std::uint64_t key, std::size_t first_row, View weights) {
   for (std::size_t i = 0; i < logits.rows; ++i) {
     const float* logit = row_of(logits, i);
     float* weight = row_of(weights, i);
     // Short loops overlap their iterations better than one long chain of a hash and two logarithms.
-    sweep(logits.cols,
-          [&](auto at) HWY_ATTR { at.store(random_uniform(key, i * logits.cols + at.first), weight); });
-    sweep(logits.cols, [&](auto at) HWY_ATTR { at.store(negative_log(at.load(weight)), weight); });
-    softmax_row(logits.cols, splat(1 / temperature), weight,
-                [&](auto at) HWY_ATTR { return hn::Add(at.load(logit), negative_log(at.load(weight))); });
+    sweep(logits.cols, [&](auto at) HWY_ATTR {
+      at.store(random_uniform(key, (first_row + i) * logits.cols + at.first), weight);
+    });
+    sweep(logits.cols, [&](auto at) HWY_ATTR {
+      __builtin_prefetch(logit + at.first, 0, 2);
+      at.store(negative_log(at.load(weight)), weight);
+    });
+    softmax_row(logits.cols, splat(1 / temperature), weight, [&](auto at) HWY_ATTR {
+      __builtin_prefetch(weight + weights.stride + at.first, 0, 2);
+      return hn::Add(at.load(logit), negative_log(at.load(weight)));
+    });
   }
 }
 
@@ -155,8 +161,8 @@ void sample_gaussian_backward(View parameters, View noise, View z_gradient) {
   HWY_DYNAMIC_DISPATCH(sample_gaussian_backward)(parameters, noise, z_gradient);
 }
 
-void sample_concrete(View logits, float temperature, std::uint64_t key, View weights) {
-  HWY_DYNAMIC_DISPATCH(sample_concrete)(logits, temperature, key, weights);
+void sample_concrete(View logits, float temperature, std::uint64_t key, std::size_t first_row, View weights) {
+  HWY_DYNAMIC_DISPATCH(sample_concrete)(logits, temperature, key, first_row, weights);
 }
 
 void softmax(View logits, View weights) { HWY_DYNAMIC_DISPATCH(softmax)(logits, weights); }

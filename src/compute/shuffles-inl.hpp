@@ -36,7 +36,23 @@ HWY_INLINE void transpose_tile(Vec (&tile)[N]) {
   }
 }
 
-/// `N` running sums. Adding up their lanes together takes a third of the shuffles of doing each apart.
+/// totals[k] = the sum of the lanes of parts[k], in a third of the shuffles of doing each apart.
+/// `totals` has room for whole vectors. Each sum is spread over `Spread` neighbouring lanes.
+template <std::size_t Spread = lanes, std::size_t Count>
+HWY_INLINE void add_lanes(const Vec (&parts)[Count], float* totals) {
+  if constexpr (Spread == 1) {
+    for (std::size_t i = 0; i < Count; ++i) hn::StoreU(parts[i], df, totals + i * lanes);
+  } else {
+    Vec halved[(Count + 1) / 2];
+    HWY_UNROLL(32) for (std::size_t i = 0; i < Count; i += 2) {
+      const Vec next = parts[i + 1 < Count ? i + 1 : i];
+      halved[i / 2] = hn::Add(evens(parts[i], next), odds(parts[i], next));
+    }
+    add_lanes<Spread / 2>(halved, totals);
+  }
+}
+
+/// `N` running sums.
 template <std::size_t N>
 class Sums {
  public:
@@ -45,26 +61,11 @@ class Sums {
   }
   HWY_INLINE void add(std::size_t k, Vec value) { sums_[k] = hn::Add(sums_[k], value); }
   HWY_INLINE void add(std::size_t k, Vec a, Vec b) { sums_[k] = hn::MulAdd(a, b, sums_[k]); }
-  HWY_INLINE void finish() { fold<lanes>(sums_); }
+  HWY_INLINE void finish() { add_lanes(sums_, totals_); }
   /// After finish().
   HWY_INLINE float operator[](std::size_t k) const { return totals_[k]; }
 
  private:
-  /// Each sum is spread over `Spread` neighbouring lanes of `parts`.
-  template <std::size_t Spread, std::size_t Count>
-  HWY_INLINE void fold(const Vec (&parts)[Count]) {
-    if constexpr (Spread == 1) {
-      for (std::size_t i = 0; i < Count; ++i) hn::StoreU(parts[i], df, totals_ + i * lanes);
-    } else {
-      Vec halved[(Count + 1) / 2];
-      for (std::size_t i = 0; i < Count; i += 2) {
-        const Vec next = parts[i + 1 < Count ? i + 1 : i];
-        halved[i / 2] = hn::Add(evens(parts[i], next), odds(parts[i], next));
-      }
-      fold<Spread / 2>(halved);
-    }
-  }
-
   Vec sums_[N];
   float totals_[(N + lanes - 1) / lanes * lanes]{};
 };

@@ -40,6 +40,7 @@ HWY_INLINE float sum_lanes(Vec v) { return sum_lanes(df, v); }
 /// A vector's worth of columns, starting at `first`.
 template <class D>
 struct Whole {
+  static constexpr std::size_t count = hn::MaxLanes(D());
   std::size_t first;
   HWY_INLINE hn::Vec<D> load(const float* row) const { return hn::LoadU(D(), row + first); }
   HWY_INLINE void store(hn::Vec<D> v, float* row) const { hn::StoreU(v, D(), row + first); }
@@ -47,13 +48,30 @@ struct Whole {
 };
 
 /// The last `count` columns. Lanes past them load as zero, are not stored, and are zeroed by keep().
-/// Loading may touch them, which Memory's slack allows.
+/// Loading may touch them, which Memory's slack allows. Storing must not, as another thread may own them.
 template <class D>
 struct Tail {
   std::size_t first;
+  std::size_t count;
   hn::Mask<D> mask;
-  HWY_INLINE hn::Vec<D> load(const float* row) const { return keep(hn::LoadU(D(), row + first)); }
-  HWY_INLINE void store(hn::Vec<D> v, float* row) const { hn::BlendedStore(v, mask, D(), row + first); }
+
+  HWY_INLINE Tail(std::size_t from, std::size_t cols)
+      : first(from), count(cols), mask(hn::FirstN(D(), cols)) {}
+  HWY_INLINE hn::Vec<D> load(const float* row) const {
+    if constexpr (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3) return hn::MaskedLoad(mask, D(), row + first);
+    return keep(hn::LoadU(D(), row + first));
+  }
+  HWY_INLINE void store(hn::Vec<D> v, float* row) const {
+    if constexpr (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2) {
+      hn::BlendedStore(v, mask, D(), row + first);
+    } else {  // which would read and write back the whole vector
+      float all[hn::MaxLanes(D())];
+      hn::StoreU(v, D(), all);
+      for (std::size_t i = 0; i + 1 < hn::MaxLanes(D()); ++i) {
+        if (i < count) row[first + i] = all[i];
+      }
+    }
+  }
   HWY_INLINE hn::Vec<D> keep(hn::Vec<D> v) const { return hn::IfThenElseZero(mask, v); }
 };
 
@@ -63,25 +81,28 @@ HWY_INLINE void sweep(std::size_t cols, const Body& body) {
   const std::size_t lanes = hn::Lanes(D());
   std::size_t first = 0;
   for (; first + lanes <= cols; first += lanes) body(Whole<D>{first});
-  if (first < cols) body(Tail<D>{first, hn::FirstN(D(), cols - first)});
+  if (first < cols) body(Tail<D>(first, cols - first));
+}
+
+/// exp(x) for x within 87 of zero, as 2^n exp(r) with |r| <= ln(2) / 2: relative error 2e-7. Loops over it
+/// are limited by the length of its chain of operations, so the Taylor series is summed in pairs.
+HWY_INLINE Vec exp_in_range(Vec x) {
+  const Vec shifter =
+      splat(0x1.8p23F + 127);  // a sum with it is a whole number, whose low bits are an exponent
+  const Vec shifted = hn::MulAdd(x, splat(1.44269504F), shifter);
+  const Vec n = hn::Sub(shifted, shifter);
+  const Vec r = hn::MulAdd(n, splat(2.12194440e-4F), hn::MulAdd(n, splat(-0.693359375F), x));
+  const Vec square = hn::Mul(r, r);
+  const Vec high = hn::MulAdd(square, splat(1.0F / 720), hn::MulAdd(r, splat(1.0F / 120), splat(1.0F / 24)));
+  const Vec middle = hn::MulAdd(square, high, hn::MulAdd(r, splat(1.0F / 6), splat(0.5F)));
+  const Vec series = hn::MulAdd(square, middle, hn::Add(r, splat(1)));
+  return hn::Mul(series, hn::BitCast(df, hn::ShiftLeft<23>(hn::BitCast(du, shifted))));
 }
 
 /// exp(x) for x <= 0; a NaN stays one, so that a diverged network is noticed.
 HWY_INLINE Vec exp_negative(Vec x) {
   const Vec lowest = splat(-87);
-  const Vec bounded = hn::IfThenElse(hn::Lt(x, lowest), lowest, x);
-  // 2^n exp(r), with |r| <= ln(2) / 2 and exp(r) by its Taylor series: relative error 2e-7.
-  const Vec n = hn::Round(hn::Mul(bounded, splat(1.44269504F)));
-  const Vec r = hn::MulAdd(n, splat(2.12194440e-4F), hn::MulAdd(n, splat(-0.693359375F), bounded));
-  Vec series = hn::MulAdd(r, splat(1.0F / 720), splat(1.0F / 120));
-  series = hn::MulAdd(series, r, splat(1.0F / 24));
-  series = hn::MulAdd(series, r, splat(1.0F / 6));
-  series = hn::MulAdd(series, r, splat(0.5F));
-  series = hn::MulAdd(series, r, splat(1));
-  series = hn::MulAdd(series, r, splat(1));
-  const hn::RebindToSigned<Floats> di;
-  const auto exponent = hn::ShiftLeft<23>(hn::Add(hn::ConvertTo(di, n), hn::Set(di, 127)));
-  return hn::Mul(series, hn::BitCast(df, exponent));
+  return exp_in_range(hn::IfThenElse(hn::Lt(x, lowest), lowest, x));
 }
 
 /// The logistic function and its integral, from one exponential.
@@ -94,7 +115,15 @@ struct Logistic {
     return hn::Div(hn::IfThenElse(hn::Lt(x, zeros()), decay, splat(1)), hn::Add(splat(1), decay));
   }
   HWY_INLINE Vec softplus() const {
-    return hn::Add(hn::IfThenZeroElse(hn::Lt(x, zeros()), x), hn::Log1p(df, decay));
+    // ln(1 + decay) = 2 atanh(s), with s at most 1/3.
+    const Vec s = hn::Div(decay, hn::Add(decay, splat(2)));
+    const Vec square = hn::Mul(s, s);
+    const Vec fourth = hn::Mul(square, square);
+    const auto pair = [&](float low)
+                          HWY_ATTR { return hn::MulAdd(square, splat(2 / (low + 2)), splat(2 / low)); };
+    const Vec series = hn::MulAdd(
+        fourth, hn::MulAdd(fourth, hn::MulAdd(fourth, splat(2.0F / 13), pair(9)), pair(5)), pair(1));
+    return hn::MulAdd(s, series, hn::IfThenZeroElse(hn::Lt(x, zeros()), x));
   }
 };
 
@@ -118,10 +147,12 @@ HWY_INLINE Vec random_uniform(std::uint64_t key, std::size_t position) {
 
 /// Which lanes' bits are set, for the bits from `first`, which is a multiple of the lane count.
 HWY_INLINE hn::Mask<Unsigned> bits_as_mask(const Word* words, std::size_t first) {
-  alignas(64) static constexpr std::uint32_t lane_bit[16] = {1,   2,   4,    8,    16,   32,   64,    128,
-                                                             256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
-  const auto bits = static_cast<std::uint32_t>(words[first / word_bits] >> (first % word_bits));
-  return hn::TestBit(hn::Set(du, bits), hn::Load(du, lane_bit));
+  if constexpr (hn::MaxLanes(du) >= 8) {
+    return hn::LoadMaskBits(du, reinterpret_cast<const std::uint8_t*>(words) + first / 8);
+  }
+  const auto bits = static_cast<std::uint8_t>(words[first / word_bits] >> (first % word_bits));
+  const std::uint8_t bytes[8] = {bits};
+  return hn::LoadMaskBits(du, bytes);
 }
 
 HWY_INLINE void add_to(Total* total, double value) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "oncoloom/compute/linear.hpp"
 #include "oncoloom/nn/resumption.hpp"
 
 namespace oncoloom::nn {
@@ -24,6 +25,10 @@ void Adam::begin_step() {
       .beta1 = static_cast<float>(options_.beta1),
       .beta2 = static_cast<float>(options_.beta2),
       .epsilon = static_cast<float>(options_.epsilon * root_correction)};
+}
+
+void Adam::expect(const Parameter& parameter, compute::Part rows) const {
+  compute::prefetch(rows.rows(first_moments_[parameter.index]), rows.rows(second_moments_[parameter.index]));
 }
 
 void Adam::update_rows(const Parameter& parameter, compute::View gradient, std::size_t first_row) {

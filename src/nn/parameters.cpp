@@ -38,14 +38,11 @@ Parameter& Parameters::add_piece(std::string name, Shape shape, std::size_t firs
       parameters_.emplace_back(Parameter{std::move(name), parameters_.size(), first_col, all_cols,
                                          compute::Tensor(shape.rows, shape.cols), penalty});
   if (initialiser) assign(parameter, initialiser);
-  if (const std::size_t size = compute::Tensor::footprint(shape.rows, shape.cols); size > scratch_.cols) {
-    scratch_ = compute::Tensor(1, size);
-  }
   return parameter;
 }
 
-compute::View Parameters::gradient(const Parameter& parameter) const {
-  return scratch_.reshaped(parameter.value.rows, parameter.value.cols);
+compute::View Parameters::gradient(const Parameter& parameter, std::size_t rows) const {
+  return scratch_.take(std::min(rows, parameter.value.rows), parameter.value.cols);
 }
 
 void store_piece(const Parameter& parameter, compute::View values, std::size_t first_row, Archive& archive) {

@@ -8,6 +8,7 @@
 namespace oncoloom::rinn {
 namespace {
 
+using compute::Part;
 using compute::transposed;
 using nn::View;
 
@@ -60,8 +61,9 @@ Network::Network(const Architecture& architecture, std::size_t batch, const Star
       slopes_(batch, shape_.layers * shape_.hidden),
       deltas_(batch, shape_.layers * shape_.hidden) {
   for (std::size_t l = 2; l <= shape_.layers; ++l) {
-    hidden_.push_back(&parameters_.add("hidden." + std::to_string(l), {shape_.hidden, shape_.hidden},
-                                       he(start, deep_fan_in(shape_)), {.l1 = start.l1}));
+    hidden_.emplace_back(parameters_,
+                         parameters_.add("hidden." + std::to_string(l), {shape_.hidden, shape_.hidden},
+                                         he(start, deep_fan_in(shape_)), {.l1 = start.l1}));
   }
   for (const nn::Parameter& parameter : parameters_.all()) {
     if (parameter.name.ends_with(".bias")) continue;
@@ -79,44 +81,78 @@ nn::Input Network::input(const Data& data) const {
   return {&data.sga, rows_, states_.top(rows_.size).col_range(slopes_.cols, shape_.covariates)};
 }
 
-View Network::feed(const Data& data, std::span<const Index> rows) {
-  rows_.assign(rows);
-  const View states = states_.top(rows.size());
-  compute::gather_rows(data.covariates, rows_, input(data).reals);
-  input_.forward(input(data), states.left(fed_width()));
-  return states;
+compute::Split Network::by_rows(std::size_t rows) const {
+  // Every part reads all the weights, so wider layers need more rows in a part.
+  return {rows,
+          slopes_.cols * (shape_.hidden + 2 * nn::activation_cost),
+          {.least = std::max<std::size_t>(20, shape_.hidden / 5), .step = 8}};
 }
 
-View Network::climb(View states) {
+void Network::feed(const Data& data, std::span<const Index> rows) {
+  rows_.assign(rows);
+  compute::gather_rows(data.covariates, rows_, input(data).reals);
+  input_.forward(input(data), states_.top(rows.size()).left(fed_width()));
+}
+
+void Network::climb(Part rows) {
+  const View states = rows.rows(states_);
+  const View slopes = rows.rows(slopes_);
   compute::broadcast(unfed_bias_->value, states.col_range(fed_width(), unfed_bias_->value.cols));
-  for (std::size_t l = 0; l < shape_.layers; ++l) {
-    if (l > 0) {
-      compute::multiply(layer(states, l - 1), hidden_[l - 1]->value, layer(states, l), nn::Write::add);
-    }
-    compute::activate(shape_.activation, layer(states, l), layer(slopes_.top(states.rows), l));
+  compute::activate(shape_.activation, layer(states, 0), layer(slopes, 0));
+  for (std::size_t l = 1; l < shape_.layers; ++l) {
+    hidden_[l - 1].forward(layer(states, l - 1), layer(states, l), layer(states, l),
+                           {shape_.activation, layer(slopes, l)});
   }
-  return states.col_range(slopes_.cols - shape_.hidden, shape_.hidden + shape_.covariates);
+}
+
+View Network::summit(std::size_t rows) const {
+  return states_.top(rows).col_range(slopes_.cols - shape_.hidden, shape_.hidden + shape_.covariates);
+}
+
+View Network::forward(const Data& data, std::span<const Index> rows) {
+  feed(data, rows);
+  by_rows(rows.size()).run([&](Part part) { climb(part); });
+  return summit(rows.size());
+}
+
+void Network::descend(nn::Optimiser& optimiser) {
+  const View states = states_.top(rows_.size);
+  const View deltas = deltas_.top(rows_.size);
+  const auto learn = [&](std::size_t l, View input_delta) {
+    hidden_[l - 1].backward(layer(states, l - 1), layer(deltas, l), input_delta, nn::Write::replace,
+                            optimiser);
+  };
+  // Threads that share the rows also share the weights, which must then wait for all the deltas.
+  const compute::Split split = by_rows(rows_.size);
+  const bool shared = split.parts() > 1;
+  split.run([&](Part part) {
+    const View own = part.rows(deltas);
+    for (std::size_t l = shape_.layers; l-- > 0;) {
+      compute::apply_slopes(layer(part.rows(slopes_), l), layer(own, l));
+      if (l == 0) break;
+      if (shared) {
+        compute::multiply(layer(own, l), transposed(hidden_[l - 1].weights().value), layer(own, l - 1));
+      } else {
+        learn(l, layer(own, l - 1));
+      }
+    }
+  });
+  if (!shared) return;
+  compute::Split(hidden_.size(), shape_.hidden * shape_.hidden * (rows_.size + nn::update_cost))
+      .run([&](Part part) {
+        for (std::size_t l = part.first; l < part.first + part.count; ++l) learn(l + 1, View());
+      });
 }
 
 void Network::step(const Data& data, std::span<const Index> rows, nn::Optimiser& optimiser,
                    compute::Total* loss) {
-  const View last = forward(data, rows);
-  const View states = states_.top(rows.size());
-  const View slopes = slopes_.top(rows.size());
   const View deltas = deltas_.top(rows.size());
   const float scale = 1 / static_cast<float>(rows.size() * shape_.outputs);
-  output_.train(last, layer(deltas, shape_.layers - 1), optimiser, [&](View logits, std::size_t first_col) {
-    compute::bernoulli_loss(logits, {&data.deg, rows_, first_col}, scale, loss);
-  });
-  for (std::size_t l = shape_.layers; l-- > 0;) {
-    compute::apply_slopes(layer(slopes, l), layer(deltas, l));
-    if (l == 0) break;
-    const nn::Parameter& weights = *hidden_[l - 1];
-    compute::multiply(layer(deltas, l), transposed(weights.value), layer(deltas, l - 1));
-    const View gradient = parameters_.gradient(weights);
-    compute::multiply(transposed(layer(states, l - 1)), layer(deltas, l), gradient);
-    optimiser.update(weights, gradient);
-  }
+  output_.train(forward(data, rows), layer(deltas, shape_.layers - 1), optimiser, loss,
+                [&](View logits, std::size_t first_col, compute::Total* own) {
+                  compute::bernoulli_loss(logits, {&data.deg, rows_, first_col}, scale, own);
+                });
+  descend(optimiser);
   const View of_bias = parameters_.gradient(*unfed_bias_);
   compute::sum_rows(deltas.col_range(fed_width(), of_bias.cols), of_bias);
   optimiser.update(*unfed_bias_, of_bias);
@@ -126,9 +162,10 @@ void Network::step(const Data& data, std::span<const Index> rows, nn::Optimiser&
 double Network::cross_entropy(const Data& data, std::span<const Index> rows) {
   compute::Total total;
   nn::for_each_batch(rows, states_.rows, [&](std::span<const Index> batch, std::size_t) {
-    output_.forward(forward(data, batch), [&](View logits, std::size_t first_col) {
-      compute::bernoulli_loss(logits, {&data.deg, rows_, first_col}, 1, &total);
-    });
+    output_.forward(forward(data, batch), &total,
+                    [&](View logits, std::size_t first_col, compute::Total* own) {
+                      compute::bernoulli_loss(logits, {&data.deg, rows_, first_col}, 1, own);
+                    });
   });
   return total.take() / static_cast<double>(rows.size() * shape_.outputs);
 }
@@ -137,7 +174,7 @@ Matrix<float> Network::logits(const Data& data, std::span<const Index> rows) {
   const compute::FlushDenormals flush;
   Matrix<float> all(rows.size(), shape_.outputs);
   nn::for_each_batch(rows, states_.rows, [&](std::span<const Index> batch, std::size_t first_row) {
-    output_.forward(forward(data, batch), [&](View logits, std::size_t first_col) {
+    output_.forward(forward(data, batch), nullptr, [&](View logits, std::size_t first_col, compute::Total*) {
       const Matrix<float> tile = compute::download(logits);
       for (std::size_t i = 0; i < tile.rows(); ++i) {
         std::ranges::copy(tile.row(i), &all(first_row + i, first_col));
@@ -148,7 +185,8 @@ Matrix<float> Network::logits(const Data& data, std::span<const Index> rows) {
 }
 
 Matrix<float> Network::drives(const Data& data, std::span<const Index> rows) {
-  return compute::download(feed(data, rows).left(fed_width()));
+  feed(data, rows);
+  return compute::download(states_.top(rows.size()).left(fed_width()));
 }
 
 Matrix<float> Network::last_layer(const Matrix<float>& drives) {
@@ -157,7 +195,8 @@ Matrix<float> Network::last_layer(const Matrix<float>& drives) {
     const View states = states_.top(std::min(states_.rows, drives.rows() - first));
     compute::upload(drives.flat().subspan(first * fed_width(), states.rows * fed_width()),
                     states.left(fed_width()));
-    std::ranges::copy(compute::download(climb(states).left(shape_.hidden)).flat(), &all(first, 0));
+    climb({.count = states.rows});
+    std::ranges::copy(compute::download(summit(states.rows).left(shape_.hidden)).flat(), &all(first, 0));
   }
   return all;
 }

@@ -35,6 +35,13 @@ TEST(CaeNetwork, HasTrueGradientsWithOtherTargetsAndSeveralStrips) {
   expect_no_allocation(network.parameters(), step_of(network, data, targets));
 }
 
+TEST(CaeNetwork, IsTheSameOnAnyThreads) {
+  Random random(2);
+  const compute::Tensor data(random_matrix(20, 2001, random));
+  cae::Network network({2001, 19, 330, 2001}, data.rows, random);
+  expect_same_on_any_threads(network.parameters(), step_of(network, data, {}));
+}
+
 TEST(CaeNetwork, HasTrueGradientsOnceNarrowedAndAsAPlainAutoencoder) {
   Random random(3);
   Matrix<float> values = random_matrix(6, 30, random);

@@ -1,5 +1,6 @@
 #include "oncoloom/cevae/network.hpp"
 
+#include "oncoloom/core/parallel.hpp"
 #include "support/networks.hpp"
 
 namespace oncoloom::test {
@@ -40,6 +41,27 @@ TEST(CevaeNetwork, HasTrueGradientsWithMixedArmsOrOnlyOne) {
     expect_finite_differences(rig.network.parameters(), rig.step);
     expect_no_allocation(rig.network.parameters(), rig.step);
   }
+}
+
+TEST(CevaeNetwork, IsTheSameOnAnyThreads) {
+  Random random(4);
+  cevae::Problem problem{random_bits(40, 70, 0.1, random), random_matrix(40, 2, random), Indices(40),
+                         random_matrix(40, 1, random).cast<double>().column(0)};
+  std::fill_n(problem.treatment.begin(), 13, 1);
+  cevae::Network network(problem, {200, 5}, 40, random);
+  compute::Total loss;
+  expect_same_on_any_threads(network.parameters(), [&](nn::Optimiser& optimiser) {
+    Random noise(1);
+    network.step(all_indices(40), noise, optimiser, loss);
+    return loss.take();
+  });
+  const auto effects_on = [&](int count) {
+    const Threads threads(count);
+    Random noise(1);
+    Monitor silent;
+    return network.effects(noise, silent);
+  };
+  EXPECT_EQ(effects_on(3), effects_on(1));
 }
 
 }  // namespace

@@ -9,30 +9,13 @@
 #include "oncoloom/stats/metrics.hpp"
 #include "support/networks.hpp"
 
-// Each kernel against a plain loop. Those that only networks use are checked through the peers' gradients.
+// Each kernel against a plain loop. Those of subsystems, read-outs and tableaus are checked through their
+// users.
 namespace oncoloom::test {
 namespace {
 
 using compute::Activation;
 using compute::Tensor;
-
-TEST(Kernels, ProductsOfStridedViews) {
-  Random random(1);
-  const Matrix<float> a = random_matrix(9, 50, random);
-  const Matrix<float> b = random_matrix(13, 50, random);
-  const Tensor out(9, 13);
-  compute::fill(out, 1);
-  compute::multiply(Tensor(a).col_range(3, 41), compute::transposed(Tensor(b).col_range(5, 41)), out,
-                    compute::Write::add);
-  Matrix<float> expected(9, 13);
-  for (std::size_t i = 0; i < 9; ++i) {
-    for (std::size_t j = 0; j < 13; ++j) {
-      expected(i, j) = 1;
-      for (std::size_t k = 0; k < 41; ++k) expected(i, j) += a(i, 3 + k) * b(j, 5 + k);
-    }
-  }
-  expect_close(compute::download(out).flat(), expected.flat(), 1e-6);
-}
 
 TEST(Kernels, ActivationsHoldAtTheExtremesAndSpareTheirNeighbours) {
   const std::vector<float> inputs{-1e30F, -200, -88, -20, -3, -0.5F, -1e-8F, 0.25F, 1, 17, 90, 1e30F};

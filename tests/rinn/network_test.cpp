@@ -54,6 +54,19 @@ TEST(RinnNetwork, HasTrueGradientsWithCovariatesAndSeveralTiles) {
   }
 }
 
+TEST(RinnNetwork, LargeEnoughToShareHasTrueGradientsAndTheSameOnAnyThreads) {
+  // Narrow layers share the batch's rows, and wide ones their weights.
+  for (const auto& [shape, batch] : {std::pair{rinn::Architecture{1100, 2, 1300, 4, 50}, 70U},
+                                     {rinn::Architecture{40, 1, 250, 2, 330}, 17U}}) {
+    Random random(1);
+    Rig rig(shape, random_bits(batch, shape.inputs, 0.05, random),
+            random_bits(batch, shape.outputs, 0.4, random));
+    expect_finite_differences(rig.network.parameters(), rig.step);
+    expect_no_allocation(rig.network.parameters(), rig.step);
+    expect_same_on_any_threads(rig.network.parameters(), rig.step);
+  }
+}
+
 TEST(RinnNetwork, SumOfWeightsLeavesOutBiasesAndOffsets) {
   rinn::Network network({.inputs = 4, .covariates = 2, .outputs = 7, .layers = 3, .hidden = 5}, 1, {});
   Archive ones;

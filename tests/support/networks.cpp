@@ -1,26 +1,20 @@
 #include "support/networks.hpp"
 
-#include <dlfcn.h>
 #include <hwy/targets.h>
 
 #include <cmath>
 #include <cstdlib>
 #include <new>
 
+#include "oncoloom/core/parallel.hpp"
 #include "oncoloom/io/safetensors.hpp"
 
 namespace {
 
-thread_local bool counting = false;
 thread_local std::size_t allocations = 0;
 
-void* allocate(std::size_t bytes, std::size_t alignment, void* caller) {
-  Dl_info library;
-  if (counting) {
-    const bool by_onednn = dladdr(caller, &library) != 0 &&
-                           std::string_view(library.dli_fname).find("dnnl") != std::string_view::npos;
-    allocations += by_onednn ? 0 : 1;
-  }
+void* allocate(std::size_t bytes, std::size_t alignment) {
+  ++allocations;
   void* address = nullptr;
   if (posix_memalign(&address, alignment, bytes + 1) != 0) throw std::bad_alloc();
   return address;
@@ -28,12 +22,9 @@ void* allocate(std::size_t bytes, std::size_t alignment, void* caller) {
 
 }  // namespace
 
-void* operator new(std::size_t bytes) {
-  return allocate(bytes, alignof(std::max_align_t), __builtin_return_address(0));
-}
+void* operator new(std::size_t bytes) { return allocate(bytes, alignof(std::max_align_t)); }
 void* operator new(std::size_t bytes, std::align_val_t alignment) {
-  return allocate(bytes, std::max(sizeof(void*), static_cast<std::size_t>(alignment)),
-                  __builtin_return_address(0));
+  return allocate(bytes, std::max(sizeof(void*), static_cast<std::size_t>(alignment)));
 }
 void operator delete(void* address) noexcept { std::free(address); }
 void operator delete(void* address, std::size_t /*bytes*/) noexcept { std::free(address); }
@@ -159,17 +150,41 @@ void expect_as_peer(const Archive& peer, nn::Parameters& parameters, const Step&
   }
 }
 
+void expect_same_on_any_threads(nn::Parameters& parameters, const Step& step) {
+  Archive start;
+  parameters.store(start);
+  const auto train_on = [&](int count) {
+    const Threads threads(count);
+    const compute::FlushDenormals flush;
+    parameters.load(start);
+    nn::Adam adam(parameters, {});
+    std::vector<double> losses;
+    for (int i = 0; i < 8; ++i) {
+      adam.begin_step();
+      losses.push_back(step(adam));
+    }
+    Archive end;
+    parameters.store(end);
+    return std::pair{losses, end};
+  };
+  const auto [losses, weights] = train_on(1);
+  const auto [shared_losses, shared_weights] = train_on(3);
+  EXPECT_EQ(shared_losses, losses);
+  for (const auto& [name, array] : weights.arrays) {
+    EXPECT_TRUE(shared_weights.array<float>(name) == std::get<Matrix<float>>(array)) << name;
+  }
+  parameters.load(start);
+}
+
 void expect_no_allocation(nn::Parameters& parameters, const Step& step) {
   nn::Adam adam(parameters, {});
   adam.begin_step();
   step(adam);
   allocations = 0;
-  counting = true;
   adam.begin_step();
   step(adam);
   const std::size_t in_a_step = allocations;
   const compute::Tensor proof(1, 1);
-  counting = false;
   EXPECT_EQ(in_a_step, 0U);
   EXPECT_EQ(allocations, in_a_step + 1) << "the counter misses allocations";
 }

@@ -30,7 +30,10 @@ void expect_finite_differences(nn::Parameters& parameters, const Step& step);
 /// Loads the fixture's weights, and expects its loss and gradients.
 void expect_as_peer(const Archive& peer, nn::Parameters& parameters, const Step& step);
 
-/// After a first step, further ones make no call of operator new from our code.
+/// A few steps of Adam give the very same losses and weights on one thread and on several.
+void expect_same_on_any_threads(nn::Parameters& parameters, const Step& step);
+
+/// After a first step, further ones make no call of operator new.
 void expect_no_allocation(nn::Parameters& parameters, const Step& step);
 
 }  // namespace oncoloom::test

@@ -61,9 +61,16 @@ class Network {
   void forward(const Twin& twin, nn::View input, nn::View out) const;
   void backward(const Twin& twin, nn::View input, nn::View out_delta, nn::View input_delta, nn::Write write,
                 nn::Optimiser& optimiser) const;
+  /// Where the network is large enough, one thread keeps to the encoder and p(x|z), and another to the rest.
+  template <class First, class Second>
+  void side_by_side(const First& first, const Second& second) const;
   void encode() const;
-  void decode(compute::Total& loss) const;
-  void step_auxiliary(nn::Optimiser& optimiser, compute::Total& loss) const;
+  void decode_proxies(compute::Total& loss) const;
+  void decode_treatment_and_outcome(compute::Total& loss) const;
+  /// q(y|x,m)'s shared layers.
+  nn::View predictor_trunk() const;
+  void outcome_loss(nn::View predicted, compute::Total& loss) const;
+  void step_propensity(nn::Optimiser& optimiser, compute::Total& loss) const;
 
   const Problem& problem_;
   nn::Parameters parameters_;
@@ -78,6 +85,9 @@ class Network {
   std::size_t untreated_ = 0;
   compute::IndexBuffer rows_;
   compute::Tensor reals_, trunk_, trunk_delta_, posterior_, noise_, z_, z_delta_, x_out_, m_out_, y_out_;
+  // The second thread's own.
+  compute::Tensor qy_trunk_out_, qy_trunk_delta_, qy_out_, second_z_delta_;
+  compute::Total second_loss_;
 };
 
 }  // namespace oncoloom::cevae

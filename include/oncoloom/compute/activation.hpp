@@ -19,6 +19,9 @@ enum class Activation : std::uint8_t {
 struct Dropout {
   float rate = 0;
   std::uint64_t key = 0;
+  /// The values are the columns from `first_col` of a layer this wide.
+  std::size_t all_cols = 0;
+  std::size_t first_col = 0;
 };
 
 /// Applies the activation and then dropout in place, and leaves the derivative of both in `slopes`.

@@ -17,18 +17,24 @@ struct Factor {
 };
 [[nodiscard]] inline Factor transposed(View view) { return {view, true}; }
 
-/// out = a b, or out += a b. Always on the calling thread, so that rounding never depends on --threads.
-/// oneDNN may move the stack pointer meanwhile, so a program's signal handlers need a stack or thread of
-/// their own.
+/// out = a b, or out += a b, on the calling thread.
 void multiply(Factor a, Factor b, View out, Write write = Write::replace);
+/// out = a b + addend, which is a row to add to every row, a view of out's shape, or empty.
+void multiply_add(Factor a, Factor b, View addend, View out);
+
+/// Says what will be needed after this thread's next products. They fetch it as they go, since their
+/// arithmetic leaves the memory idle. It replaces any earlier hint, and changes no result.
+void prefetch(View first, View second = {});
 
 /// out += x[rows] weights, for a 0/1 matrix x: each row of `out` gains a sum of rows of `weights`.
 void add_sparse_product(const SparseRows& x, IndexView rows, View weights, View out);
-/// gradient = x[rows]' delta: the weight gradient of the above.
-void sparse_gradient(const SparseRows& x, IndexView rows, View delta, View gradient);
+/// gradient = x[rows]' delta: the gradient of the above, for the weights' rows from `first`.
+void sparse_gradient(const SparseRows& x, IndexView rows, View delta, View gradient, std::size_t first = 0);
 
 void fill(View out, float value);
 void copy(View from, View to);
+/// to += from.
+void add(View from, View to);
 void transpose(View from, View to);
 /// Copies one row to every row of `out`.
 void broadcast(View row, View out);

@@ -17,8 +17,9 @@ void sample_gaussian_backward(View parameters, View noise, View z_gradient);
 /// z = mean. Adds ln q(z) - ln p(z) at that point to `total`.
 void gaussian_mode(View parameters, View z, Total* total);
 
-/// Each row of `weights` = softmax((logits + Gumbel noise) / temperature).
-void sample_concrete(View logits, float temperature, std::uint64_t key, View weights);
+/// Each row of `weights` = softmax((logits + Gumbel noise) / temperature). The views are the rows from
+/// `first_row` of the whole draw.
+void sample_concrete(View logits, float temperature, std::uint64_t key, std::size_t first_row, View weights);
 
 /// The same without noise, at a temperature of one.
 void softmax(View logits, View weights);

@@ -5,11 +5,13 @@
 
 #include "oncoloom/compute/activation.hpp"
 #include "oncoloom/compute/linear.hpp"
+#include "oncoloom/compute/split.hpp"
 #include "oncoloom/nn/optimiser.hpp"
 #include "oncoloom/nn/parameters.hpp"
 
 /// Layers with hand-written backward passes. Views are batch rows x units, and weights inputs x outputs.
 /// A `delta` is the loss's gradient with respect to the value it is named after.
+/// A layer that is large enough shares its work among idle threads.
 namespace oncoloom::nn {
 
 using compute::View;
@@ -23,6 +25,37 @@ struct Weighting {
   Penalty bias_penalty;
 };
 
+/// What the other work on one value costs, in the multiply-adds that a compute::Split counts.
+inline constexpr std::size_t activation_cost = 32;
+inline constexpr std::size_t update_cost = 32;
+
+/// What follows a product. Without `slopes`, nothing does.
+struct Activating {
+  compute::Activation activation = compute::Activation::identity;
+  View slopes;
+  compute::Dropout dropout;
+};
+
+/// A product with one matrix of weights.
+class Dense {
+ public:
+  Dense(const Parameters& parameters, const Parameter& weights)
+      : parameters_(&parameters), weights_(&weights) {}
+
+  [[nodiscard]] const Parameter& weights() const { return *weights_; }
+
+  /// out = then(input weights + addend), where `addend` is one row, or `out`.
+  void forward(View input, View addend, View out, const Activating& then = {}) const;
+  /// `input_delta` may have fewer columns than `input`, or none, where the rest are data. It may be kept
+  /// transposed.
+  void backward(View input, View out_delta, compute::Factor input_delta, Write write,
+                Optimiser& optimiser) const;
+
+ private:
+  const Parameters* parameters_;
+  const Parameter* weights_;
+};
+
 /// out = input weights + bias. Its parameters are `name`.weights and `name`.bias.
 class Linear {
  public:
@@ -32,15 +65,17 @@ class Linear {
   Linear(Parameters& parameters, const std::string& name, Shape shape, std::size_t first_col,
          std::size_t all_cols, const Weighting& weighting);
 
-  [[nodiscard]] const Parameter& weights() const { return *weights_; }
+  [[nodiscard]] const Parameter& weights() const { return dense_.weights(); }
+  [[nodiscard]] const Parameter& bias() const { return *bias_; }
 
-  void forward(View input, View out) const;
-  /// `input_delta` may have fewer columns than `input`, or none, where the rest are data.
-  void backward(View input, View out_delta, View input_delta, Write write, Optimiser& optimiser) const;
+  void forward(View input, View out, const Activating& then = {}) const;
+  /// As Dense's.
+  void backward(View input, View out_delta, compute::Factor input_delta, Write write,
+                Optimiser& optimiser) const;
 
  private:
   const Parameters* parameters_;
-  const Parameter* weights_;
+  Dense dense_;
   const Parameter* bias_;
 };
 
@@ -58,12 +93,16 @@ class InputLayer {
   InputLayer(Parameters& parameters, const std::string& name, std::size_t bits, Shape reals,
              const Weighting& weighting);
 
-  void forward(const Input& input, View out) const;
+  void forward(const Input& input, View out, const Activating& then = {}) const;
   void backward(const Input& input, View out_delta, Optimiser& optimiser) const;
 
  private:
+  /// Calls use(piece of bits_, its columns).
+  template <class Use>
+  void for_each_piece(const Input& input, const Use& use) const;
+
   const Parameters* parameters_;
-  const Parameter* bits_;
+  std::vector<const Parameter*> bits_;  ///< In runs of columns, each of which stays in one thread's cache.
   Linear reals_;
 };
 
@@ -74,29 +113,37 @@ class OutputLayer {
   OutputLayer(Parameters& parameters, const std::string& name, Shape shape, std::size_t batch,
               const Weighting& weighting);
 
-  /// Calls use(outputs, first_col) for each tile.
-  template <class Use>
-  void forward(View input, Use use) const {
-    for (const Linear& tile : tiles_) use(outputs_of(tile, input), tile.weights().first_col);
+  /// Gets a tile of outputs, and a total of its own to add to, or null. Threads may call it together.
+  using Use = std::function<void(View outputs, std::size_t first_col, compute::Total* total)>;
+
+  /// Calls `use` for each tile. What it adds up goes to `total`, unless that is null.
+  template <class Function>
+  void forward(View input, compute::Total* total, const Function& use) {
+    pass(input, {}, nullptr, total, std::cref(use));
   }
 
-  /// loss(outputs, first_col) must overwrite the outputs with their delta.
-  template <class Loss>
-  void train(View input, View input_delta, Optimiser& optimiser, Loss loss) const {
-    for (const Linear& tile : tiles_) {
-      const View outputs = outputs_of(tile, input);
-      loss(outputs, tile.weights().first_col);
-      backward(tile, input, outputs, input_delta, optimiser);
-    }
+  /// The same, where `loss` overwrites the outputs with their delta.
+  template <class Function>
+  void train(View input, View input_delta, Optimiser& optimiser, compute::Total* total,
+             const Function& loss) {
+    pass(input, input_delta, &optimiser, total, std::cref(loss));
   }
 
  private:
-  [[nodiscard]] View outputs_of(const Linear& tile, View input) const;
-  void backward(const Linear& tile, View input, View out_delta, View input_delta, Optimiser& optimiser) const;
+  /// What a run of tiles adds up. The runs' sums are added in order, whichever threads made them.
+  struct Sums {
+    compute::Tensor delta;  ///< The input's.
+    compute::Total total;
+  };
+
+  void pass(View input, View input_delta, Optimiser* optimiser, compute::Total* total, const Use& use);
+  [[nodiscard]] View delta_of(const Sums& sums, View input_delta) const;
 
   std::vector<Linear> tiles_;
-  compute::Tensor outputs_;
-  compute::Tensor turned_delta_;  ///< inputs x batch; empty unless that way round is faster.
+  compute::Split runs_;
+  bool turned_;  ///< The sums' deltas are inputs x batch, where that way round is faster.
+  std::vector<Sums> sums_;
+  compute::Scratch outputs_;
 };
 
 struct MlpOptions {

@@ -16,7 +16,10 @@ class Optimiser {
   virtual ~Optimiser() = default;
 
   virtual void begin_step() {}
-  /// `gradient` leaves out the penalty, and covers the parameter's rows from `first_row`.
+  /// A hint that the gradient of these rows is about to be computed.
+  virtual void expect(const Parameter& /*parameter*/, compute::Part /*rows*/) const {}
+  /// `gradient` leaves out the penalty, and covers the parameter's rows from `first_row`. Threads may
+  /// call this together, for different weights.
   virtual void update_rows(const Parameter& parameter, compute::View gradient, std::size_t first_row) = 0;
   void update(const Parameter& parameter, compute::View gradient) { update_rows(parameter, gradient, 0); }
 };
@@ -39,6 +42,7 @@ class Adam : public Optimiser {
   void keep(Snapshot& snapshot);
 
   void begin_step() override;
+  void expect(const Parameter& parameter, compute::Part rows) const override;
   void update_rows(const Parameter& parameter, compute::View gradient, std::size_t first_row) override;
 
  private:

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "oncoloom/compute/buffer.hpp"
+#include "oncoloom/compute/split.hpp"
 #include "oncoloom/core/archive.hpp"
 #include "oncoloom/core/random.hpp"
 
@@ -57,9 +57,10 @@ class Parameters {
 
   [[nodiscard]] const std::deque<Parameter>& all() const { return parameters_; }
 
-  /// Room for the gradient of `parameter`, valid until the next call. Backward passes hand each gradient
-  /// to the optimiser as soon as it is complete, so one cache-warm buffer serves them all.
-  [[nodiscard]] compute::View gradient(const Parameter& parameter) const;
+  /// Room for the gradient of `parameter`, or of some rows of it, valid until this thread's next call.
+  /// Backward passes hand each gradient to the optimiser as soon as it is complete, so one cache-warm buffer
+  /// serves all.
+  [[nodiscard]] compute::View gradient(const Parameter& parameter, std::size_t rows = SIZE_MAX) const;
 
   /// One array for each name.
   void store(Archive& archive) const;
@@ -73,7 +74,7 @@ class Parameters {
 
  private:
   std::deque<Parameter> parameters_;
-  compute::Tensor scratch_;
+  compute::Scratch scratch_;
 };
 
 /// Writes `values`, which belong to `parameter` from `first_row` on, into its named matrix in `archive`.

@@ -64,18 +64,24 @@ class Network {
  private:
   [[nodiscard]] std::size_t fed_width() const;
   [[nodiscard]] nn::View layer(nn::View all, std::size_t l) const;
-  /// Leaves the rows' drives in states_, and returns as many rows of it.
-  nn::View feed(const Data& data, std::span<const Index> rows);
-  /// Turns those into the hidden layers, and returns the output layer's input.
-  nn::View climb(nn::View states);
-  nn::View forward(const Data& data, std::span<const Index> rows) { return climb(feed(data, rows)); }
+  /// Shares a batch among threads by rows, unless the layers are so wide that each shares its own work.
+  [[nodiscard]] compute::Split by_rows(std::size_t rows) const;
+  /// Leaves the rows' drives in states_.
+  void feed(const Data& data, std::span<const Index> rows);
+  /// Turns some of those into the hidden layers.
+  void climb(compute::Part rows);
+  /// The output layer's input.
+  [[nodiscard]] nn::View summit(std::size_t rows) const;
+  nn::View forward(const Data& data, std::span<const Index> rows);
+  /// The hidden layers' backward pass, from the last one's delta.
+  void descend(nn::Optimiser& optimiser);
   [[nodiscard]] nn::Input input(const Data& data) const;
 
   Architecture shape_;
   nn::Parameters parameters_;
   nn::InputLayer input_;
   const nn::Parameter* unfed_bias_;  ///< Of the layers that the input does not reach.
-  std::vector<const nn::Parameter*> hidden_;
+  std::vector<nn::Dense> hidden_;
   nn::OutputLayer output_;
   compute::IndexBuffer rows_;
   compute::Tensor states_;  ///< batch x (all hidden layers side by side, then the covariates)
