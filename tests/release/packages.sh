@@ -28,7 +28,7 @@ test_tarball() {
   while read -r package _; do
     [[ $(ls "tarball/share/doc/oncoloom/licences/$package") ]] || fail "$package has no licence"
   done < <(tail -n +2 tarball/share/doc/oncoloom/licences/packages.tsv)
-  expect "libgomp" cat tarball/share/doc/oncoloom/licences/packages.tsv
+  expect "libhwy" cat tarball/share/doc/oncoloom/licences/packages.tsv
   passed "it needs only glibc, $newest at the newest, and has its libraries' licences"
 
   local glibc=$build/portable/env/x86_64-conda-linux-gnu/sysroot/lib64 tool
