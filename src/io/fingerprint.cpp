@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "io/checksum.hpp"
+#include "io/gzip.hpp"
 
 namespace oncoloom::io {
 namespace {
@@ -23,21 +24,19 @@ std::optional<Sum> from_bgzf_blocks(const std::string& path) {
   struct Joint {
     std::uint32_t crc;
     std::uint32_t size;
-    std::array<char, 16> header;
-    std::uint16_t last_byte;
+    std::array<char, bgzf_header_bytes> header;
   };
   constexpr ssize_t trailer = offsetof(Joint, header);
-  constexpr ssize_t joint_bytes = offsetof(Joint, last_byte) + sizeof(Joint::last_byte);
+  constexpr ssize_t joint_bytes = trailer + bgzf_header_bytes;
   const Descriptor file(open(path.c_str(), O_RDONLY));
   Joint joint{};
   ssize_t count =
       trailer + pread(file.number(), reinterpret_cast<char*>(&joint) + trailer, joint_bytes - trailer, 0);
   Sum sum;
   for (off_t at = 0; count == joint_bytes;) {
-    const std::string_view header(joint.header.data(), joint.header.size());
-    using namespace std::string_view_literals;
-    if (!header.starts_with("\x1f\x8b\x08\x04") || !header.ends_with("\x06\0BC\x02\0"sv)) break;
-    at += joint.last_byte + 1;
+    const std::size_t length = bgzf_block_bytes({joint.header.data(), joint.header.size()});
+    if (length == 0) break;
+    at += static_cast<off_t>(length);
     count = pread(file.number(), &joint, joint_bytes, at - trailer);
     sum = {sum.size + joint.size, static_cast<std::uint32_t>(crc32_combine(sum.crc, joint.crc, joint.size))};
     if (count == trailer) return sum;

@@ -8,24 +8,28 @@
 #include <cstring>
 #include <stdexcept>
 #include <utility>
+#include <vector>
 
 #include "oncoloom/core/error.hpp"
+#include "oncoloom/core/parallel.hpp"
 
 namespace oncoloom::io {
 namespace {
 
-constexpr std::size_t input_bytes = std::size_t{1} << 18;
+constexpr std::size_t input_bytes = std::size_t{1} << 20;
 /// ISA-L needs a member's whole header at once, and its extra field may have 64 KB.
 constexpr std::size_t header_bytes = input_bytes / 2;
+/// BGZF ends with an empty block, so that a file cut between two others can be told from a whole one.
+constexpr std::size_t bgzf_marker_bytes = 28;
 /// ISA-L counts in 32 bits.
 constexpr std::size_t most_at_once = std::size_t{1} << 30;
 
-std::uint8_t* as_bytes(const char* text) { return reinterpret_cast<std::uint8_t*>(const_cast<char*>(text)); }
+std::uint8_t* as_bytes(const void* text) { return static_cast<std::uint8_t*>(const_cast<void*>(text)); }
 
 }  // namespace
 
 std::uint32_t crc32_of(std::string_view bytes, std::uint32_t earlier) {
-  return bytes.empty() ? earlier : crc32_gzip_refl(earlier, as_bytes(bytes.data()), bytes.size());
+  return bytes.empty() ? earlier : crc32_gzip_refl(earlier, as_bytes(std::span(bytes).data()), bytes.size());
 }
 
 std::string gzip_member(std::string_view bytes) {
@@ -38,7 +42,7 @@ std::string gzip_member(std::string_view bytes) {
   stream->level = 2;
   stream->level_buf = as_bytes(work.get());
   stream->level_buf_size = ISAL_DEF_LVL2_DEFAULT;
-  stream->next_in = as_bytes(bytes.data());
+  stream->next_in = as_bytes(std::span(bytes).data());
   stream->avail_in = static_cast<std::uint32_t>(bytes.size());
   stream->next_out = as_bytes(member.data());
   stream->avail_out = static_cast<std::uint32_t>(member.size());
@@ -47,6 +51,17 @@ std::string gzip_member(std::string_view bytes) {
   }
   member.resize(stream->total_out);
   return member;
+}
+
+std::size_t bgzf_block_bytes(std::string_view bytes) {
+  using namespace std::string_view_literals;
+  if (bytes.size() < bgzf_header_bytes || !bytes.starts_with("\x1f\x8b\x08\x04") ||
+      bytes.substr(10, 6) != "\x06\0BC\x02\0"sv) {
+    return 0;
+  }
+  std::uint16_t last_byte = 0;
+  std::memcpy(&last_byte, &bytes[bgzf_header_bytes - sizeof last_byte], sizeof last_byte);
+  return last_byte + 1U >= bgzf_marker_bytes ? last_byte + 1U : 0;
 }
 
 Gunzip::Gunzip(std::string name, Supply supply)
@@ -70,6 +85,40 @@ void Gunzip::top_up() {
   state_->avail_in = static_cast<std::uint32_t>(kept + supply_({input_.get() + kept, input_bytes - kept}));
 }
 
+std::string_view Gunzip::unread() const {
+  return {reinterpret_cast<const char*>(state_->next_in), waiting()};
+}
+
+std::size_t Gunzip::read_blocks(std::span<char> buffer) {
+  top_up();
+  std::vector<std::pair<std::string_view, std::span<char>>> blocks;
+  std::size_t filled = 0;
+  while (const std::size_t length = bgzf_block_bytes(unread())) {
+    if (length > waiting()) break;
+    std::uint32_t size = 0;
+    std::memcpy(&size, &unread()[length - sizeof size], sizeof size);
+    if (size == 0 || size > buffer.size() - filled) break;
+    blocks.emplace_back(unread().substr(0, length), buffer.subspan(filled, size));
+    filled += size;
+    state_->next_in += length;
+    state_->avail_in -= length;
+    last_block_bytes_ = length;
+  }
+  parallel_blocks(blocks.size(), 2, [&](std::size_t first, std::size_t count) {
+    const auto state = std::make_unique_for_overwrite<inflate_state>();
+    for (const auto& [block, content] : std::span(blocks).subspan(first, count)) {
+      isal_inflate_init(state.get());
+      state->crc_flag = ISAL_GZIP_NO_HDR_VER;
+      state->next_in = as_bytes(block.data() + bgzf_header_bytes);
+      state->avail_in = static_cast<std::uint32_t>(block.size() - bgzf_header_bytes);
+      state->next_out = as_bytes(content.data());
+      state->avail_out = static_cast<std::uint32_t>(content.size());
+      if (isal_inflate_stateless(state.get()) != ISAL_DECOMP_OK || state->avail_out != 0) reject("damaged");
+    }
+  });
+  return filled;
+}
+
 bool Gunzip::start_member() {
   // Archivers may pad a file with zeros.
   for (top_up(); waiting() > 0 && *state_->next_in == 0; top_up()) {
@@ -78,7 +127,9 @@ bool Gunzip::start_member() {
       --state_->avail_in;
     }
   }
+  if (waiting() == 0 && last_block_bytes_ > bgzf_marker_bytes) reject("truncated");
   if (waiting() == 0) return false;
+  last_block_bytes_ = bgzf_block_bytes(unread());
   isal_inflate_reset(state_.get());
   state_->crc_flag = ISAL_GZIP_NO_HDR_VER;
   isal_gzip_header header{};
@@ -89,7 +140,13 @@ bool Gunzip::start_member() {
 
 std::size_t Gunzip::read(std::span<char> buffer) {
   std::size_t filled = 0;
-  while (filled < buffer.size() && (state_->block_state != ISAL_BLOCK_FINISH || start_member())) {
+  while (filled < buffer.size()) {
+    if (state_->block_state == ISAL_BLOCK_FINISH) {
+      const std::size_t count = read_blocks(buffer.subspan(filled));
+      filled += count;
+      if (count > 0) continue;
+      if (!start_member()) break;
+    }
     if (waiting() == 0) top_up();
     const bool starved = waiting() == 0;
     const std::size_t room = std::min(buffer.size() - filled, most_at_once);
