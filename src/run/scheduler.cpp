@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <chrono>
 #include <mutex>
 
@@ -26,12 +27,14 @@ class Board {
         monitor_(monitor) {}
 
   [[nodiscard]] bool keeps() const { return directory_ != nullptr; }
-  [[nodiscard]] UnitResults load() {
-    if (!keeps()) return {};
-    UnitResults units = store_.load(monitor_);
-    if (!units.empty())
-      directory_->check_same_run();  // another process may have claimed it since it was opened
-    return units;
+  void load(const std::function<void(const std::string&, Archive)>& use) {
+    if (!keeps()) return;
+    bool checked = false;
+    store_.load(monitor_, [&](UnitResults units) {
+      // Another process may have claimed the directory since it was opened.
+      if (!std::exchange(checked, true)) directory_->check_same_run();
+      for (auto& [id, unit] : units) use(id, std::move(unit));
+    });
   }
   [[nodiscard]] Archive load_unfinished(const std::string& id) const {
     return store_.load_unfinished(id, monitor_);
@@ -103,22 +106,33 @@ class UnitMonitor : public Stage {
 
 std::vector<Archive> Scheduler::run(std::string_view task, const Names& ids,
                                     const std::function<Archive(Unit&)>& work, double unit_bytes) {
+  std::vector<Archive> results(ids.size());
+  run_each(
+      task, ids, work, [&](std::size_t i, Archive result) { results[i] = std::move(result); }, unit_bytes);
+  return results;
+}
+
+void Scheduler::run_each(std::string_view task, const Names& ids, const std::function<Archive(Unit&)>& work,
+                         const std::function<void(std::size_t, Archive)>& take, double unit_bytes) {
   const Clock::time_point start = Clock::now();
   const Shard shard = execution_.shard.value_or(Shard{});
-  std::vector<Archive> results(ids.size());
+  std::mutex taking;
+  const auto hand_over = [&](Index i, Archive result) {
+    const std::scoped_lock lock(taking);
+    if (!execution_.shard && !execution_.dry_run) take(i, std::move(result));
+  };
   Board board(task, execution_.directory, monitor_);
-  UnitResults stored = board.load();
-  Indices missing;
-  std::size_t resumed = 0;
-  for (Index i = 0; i < ids.size(); ++i) {
-    if (const auto found = stored.find(ids[i]); found != stored.end()) {
-      results[i] = std::move(found->second);
-      ++resumed;
-    } else if (i % shard.count == shard.index - 1) {
-      missing.push_back(i);
-    }
-  }
-  stored.clear();
+  const NameIndex index(ids);
+  std::vector<bool> stored(ids.size());
+  board.load([&](const std::string& id, Archive result) {
+    const Index i = index.find(id);
+    if (i == absent || stored[i]) return;
+    stored[i] = true;
+    hand_over(i, std::move(result));
+  });
+  const Indices missing =
+      indices_where(ids.size(), [&](Index i) { return !stored[i] && i % shard.count == shard.index - 1; });
+  const auto resumed = std::count(stored.begin(), stored.end(), true);
   if (resumed > 0) {
     monitor_.note(fmt::format("{}: {} of {} units are already done", task, resumed, ids.size()));
   }
@@ -151,15 +165,17 @@ std::vector<Archive> Scheduler::run(std::string_view task, const Names& ids,
           const Index i = missing[position];
           board.advance(0);
           UnitMonitor monitor(monitor_, board, board.load_unfinished(ids[i]));
+          Archive result;
           try {
-            results[i] = work_on(i, monitor);
+            result = work_on(i, monitor);
           } catch (const Interrupted&) {
             if (Archive* state = monitor.saved_state(); state != nullptr && !state->arrays.empty()) {
               board.save_unfinished(ids[i], std::move(*state));
             }
             throw;
           }
-          board.add(ids[i], results[i]);
+          board.add(ids[i], result);
+          hand_over(i, std::move(result));
           monitor.progress(task, 1);
         },
         at_once);
@@ -174,7 +190,6 @@ std::vector<Archive> Scheduler::run(std::string_view task, const Names& ids,
                               shard.index, shard.count, missing.size()));
     throw ShardFinished();
   }
-  return results;
 }
 
 }  // namespace oncoloom::run

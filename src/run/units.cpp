@@ -30,7 +30,8 @@ void unpack(Entries& batch, std::size_t position, Entries& entries) {
   }
 }
 
-void read_batch(const fs::path& path, UnitResults& units) {
+UnitResults read_batch(const fs::path& path) {
+  UnitResults units;
   Archive batch = io::read_archive(io::Source(path), batch_kind);
   const Names ids = batch.list("units");
   for (std::size_t i = 0; i < ids.size(); ++i) {
@@ -40,6 +41,7 @@ void read_batch(const fs::path& path, UnitResults& units) {
     unpack(batch.texts, i, unit.texts);
     unpack(batch.lists, i, unit.lists);
   }
+  return units;
 }
 
 }  // namespace
@@ -52,8 +54,7 @@ std::size_t size_of(const Archive& archive) {
   return bytes;
 }
 
-UnitResults UnitStore::load(Monitor& monitor) {
-  UnitResults units;
+void UnitStore::load(Monitor& monitor, const std::function<void(UnitResults)>& use) {
   std::set<fs::path> seen;
   // A shard at work may replace a batch after it is listed.
   for (bool look = fs::exists(folder_); std::exchange(look, false);) {
@@ -61,22 +62,25 @@ UnitResults UnitStore::load(Monitor& monitor) {
       const fs::path& path = entry.path();
       if (path.extension() == state_extension) unfinished_.insert(path);
       if (path.extension() != ".safetensors" || !seen.insert(path).second) continue;
+      UnitResults units;
       try {
-        read_batch(path, units);
+        units = read_batch(path);
       } catch (const InputError& error) {
         if (fs::exists(path)) monitor.warn(fmt::format("{}; ignoring it", error.what()));
         look = true;
       }
+      if (!units.empty()) use(std::move(units));
     }
   }
-  return units;
 }
 
 void UnitStore::publish() {
   constexpr std::size_t full_bytes = 4 << 20;
   constexpr std::size_t full_units = 2000;
-  std::map<std::string, const Archive*> units = last_units_;
-  units.insert(waiting_.begin(), waiting_.end());
+  std::map<std::string, const Archive*> units;
+  for (const UnitResults* some : {&last_units_, &waiting_}) {
+    for (const auto& [id, unit] : *some) units.emplace(id, &unit);
+  }
   Archive batch;
   Names& ids = batch.lists["units"];
   Random name(0);  // batches of the same units get the same name, and other batches another
@@ -93,11 +97,11 @@ void UnitStore::publish() {
 
   std::error_code harmless;
   if (!last_units_.empty()) fs::remove(last_batch_, harmless);
-  for (const auto& [id, unit] : std::exchange(waiting_, {})) {
+  for (const auto& [id, unit] : waiting_) {
     if (unfinished_.contains(unfinished_path(id))) fs::remove(unfinished_path(id), harmless);
   }
-  if (units.size() >= full_units || size_of(batch) >= full_bytes) units.clear();
-  last_units_ = std::move(units);
+  last_units_.merge(std::exchange(waiting_, {}));
+  if (units.size() >= full_units || size_of(batch) >= full_bytes) last_units_.clear();
   last_batch_ = path;
 }
 

@@ -83,7 +83,11 @@ TEST_F(Scheduling, SlowUnitsAreSafeAtOnceAndStillMakeOneFile) {
   for (std::size_t i = 0; i < twelve.size(); ++i) {
     store.add(twelve[i], result);
     store.publish();
-    EXPECT_EQ(run::UnitStore(directory.units()).load(monitor).size(), i + 1);
+    std::size_t stored = 0;
+    run::UnitStore(directory.units()).load(monitor, [&](const run::UnitResults& units) {
+      stored += units.size();
+    });
+    EXPECT_EQ(stored, i + 1);
   }
   EXPECT_EQ(ok("ls -A run/units | wc -l"), "1\n");
 }

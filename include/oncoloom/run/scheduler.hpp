@@ -61,6 +61,10 @@ class Scheduler {
   /// `unit_bytes` is the memory that the largest unit adds: no more run at once than fit, and one must.
   std::vector<Archive> run(std::string_view task, const Names& ids, const std::function<Archive(Unit&)>& work,
                            double unit_bytes = 0);
+  /// The same, for results too many to hold: take(index, result) gets each once, in any order and one at a
+  /// time. A shard or a dry run gives it none.
+  void run_each(std::string_view task, const Names& ids, const std::function<Archive(Unit&)>& work,
+                const std::function<void(std::size_t, Archive)>& take, double unit_bytes = 0);
 
   /// The time spent in run() so far.
   [[nodiscard]] double seconds() const { return seconds_; }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <set>
 #include <string>
@@ -21,11 +22,11 @@ class UnitStore {
  public:
   explicit UnitStore(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
-  /// A damaged batch is reported and skipped, so that its units are done again.
-  [[nodiscard]] UnitResults load(Monitor& monitor);
+  /// Calls use() with each batch; a unit may be in several. A damaged batch is reported and skipped, so that
+  /// its units are done again.
+  void load(Monitor& monitor, const std::function<void(UnitResults)>& use);
 
-  /// `result` must outlive this object.
-  void add(const std::string& id, const Archive& result) { waiting_.emplace(id, &result); }
+  void add(const std::string& id, Archive result) { waiting_.emplace(id, std::move(result)); }
   [[nodiscard]] bool has_waiting() const { return !waiting_.empty(); }
   /// Writes what was added as a batch. While this process's last batch is small, the new one takes it in and
   /// replaces it, so that units are safe at once and yet make few files.
@@ -40,8 +41,8 @@ class UnitStore {
 
   std::filesystem::path folder_;
   std::set<std::filesystem::path> unfinished_;  ///< As load() found them.
-  std::map<std::string, const Archive*> waiting_;
-  std::map<std::string, const Archive*> last_units_;
+  UnitResults waiting_;
+  UnitResults last_units_;
   std::filesystem::path last_batch_;
 };
 
