@@ -192,16 +192,27 @@ void add_where(std::span<const Word> bits, float amount, std::span<float> values
 }
 
 double sum_where(std::span<const Word> bits, std::span<const float> values) {
-  Vec total = zeros();
+  // Every target adds in the order of the widest, since rounding here could move a sample to another stratum.
+  constexpr std::size_t widest = 16;
+  constexpr std::size_t lanes = hn::MaxLanes(df);
+  Vec totals[widest / lanes];
+  for (Vec& total : totals) total = zeros();
   for (std::size_t w = 0; w < bits.size(); ++w) {
-    Vec sum = zeros();
-    for (std::size_t bit = 0; bit < word_bits; bit += hn::Lanes(df)) {
-      sum = hn::Add(sum,
-                    hn::IfThenElseZero(lanes_of(bits[w], bit), hn::LoadU(df, &values[w * word_bits + bit])));
+    for (std::size_t part = 0; part < widest / lanes; ++part) {
+      Vec sum = zeros();
+      for (std::size_t bit = part * lanes; bit < word_bits; bit += widest) {
+        sum = hn::Add(
+            sum, hn::IfThenElseZero(lanes_of(bits[w], bit), hn::LoadU(df, &values[w * word_bits + bit])));
+      }
+      totals[part] = hn::Add(totals[part], sum);
     }
-    total = hn::Add(total, sum);
   }
-  return sum_lanes(total);
+  float sums[widest];
+  for (std::size_t part = 0; part < widest / lanes; ++part) hn::StoreU(totals[part], df, sums + part * lanes);
+  for (std::size_t half = widest / 2; half > 0; half /= 2) {
+    for (std::size_t i = 0; i < half; ++i) sums[i] += sums[i + half];
+  }
+  return sums[0];
 }
 
 template <class D>

@@ -69,7 +69,16 @@ void BedWriter::add(const Variant& variant, std::span<const BedCode> codes) {
 
 void BedWriter::add(const Variant& variant, std::string_view row) {
   variants_.add(variant);
-  bytes_ += row;
+  write(row);
+}
+
+void BedWriter::add(Variants variants, std::string_view rows) {
+  variants_.append(std::move(variants));
+  write(rows);
+}
+
+void BedWriter::write(std::string_view rows) {
+  bytes_ += rows;
   if (bytes_.size() < std::size_t{1} << 20) return;
   file_.append(bytes_);
   bytes_.clear();

@@ -27,9 +27,12 @@ class BedWriter {
   void add(const Variant& variant, std::span<const BedCode> codes);
   /// `row` is already packed.
   void add(const Variant& variant, std::string_view row);
+  void add(Variants variants, std::string_view rows);
   [[nodiscard]] Bed finish(Names samples);
 
  private:
+  void write(std::string_view rows);
+
   ScratchFile file_;
   std::string bytes_{bed_magic};
   Variants variants_;
@@ -42,7 +45,7 @@ void read_exactly(const Descriptor& file, std::size_t offset, void* to, std::siz
 
 [[nodiscard]] Bed open_bed(const Source& source, Monitor& monitor);
 
-/// A row for each ALT allele, named chrom:pos:ref:alt.
+/// A row for each ALT allele, named chrom:pos:ref:alt. `spans` are merged(); none stands for everywhere.
 [[nodiscard]] Bed convert_vcf(const Source& source, const std::vector<Span>& spans, Monitor& monitor);
 
 /// A table of copies, dosages or calls, either way round.

@@ -5,6 +5,7 @@
 #include "io/bed.hpp"
 #include "io/records.hpp"
 #include "oncoloom/core/error.hpp"
+#include "oncoloom/io/spool.hpp"
 
 namespace oncoloom::io {
 namespace {
@@ -147,24 +148,23 @@ class Turner {
   }
   void end_sample() {
     if (++samples_ % (4 * strip_bytes) != 0) return;
-    strips_.append(strip_);
+    strips_.append(std::span<const char>(strip_));
     std::ranges::fill(strip_, '\0');
   }
 
   /// Calls use(variant, row) for each variant in turn.
   template <class Use>
-  void for_each_row(const std::string& source, Use use) {
+  void for_each_row(Use use) {
     constexpr std::size_t together = 256;
-    strips_.append(strip_);
-    const auto file = open_for_reading(strips_.path());
+    strips_.append(std::span<const char>(strip_));
     const std::size_t strips = samples_ / (4 * strip_bytes) + 1;
     std::string pieces(strips * together * strip_bytes, '\0');
     std::string row;
     for (std::size_t first = 0; first < variants_; first += together) {
       const std::size_t count = std::min(together, variants_ - first);
       for (std::size_t s = 0; s < strips; ++s) {
-        read_exactly(*file, (s * variants_ + first) * strip_bytes, &pieces[s * together * strip_bytes],
-                     count * strip_bytes, source);
+        strips_.read((s * variants_ + first) * strip_bytes,
+                     std::span(pieces).subspan(s * together * strip_bytes, count * strip_bytes));
       }
       for (std::size_t v = 0; v < count; ++v) {
         row.clear();
@@ -181,7 +181,7 @@ class Turner {
   std::size_t variants_;
   std::size_t samples_ = 0;
   std::string strip_;
-  ScratchFile strips_;
+  Spool strips_;
 };
 
 Bed convert_sample_rows(Records& records) {
@@ -199,8 +199,7 @@ Bed convert_sample_rows(Records& records) {
     turner.end_sample();
   }
   BedWriter bed;
-  turner.for_each_row(records.source(),
-                      [&](std::size_t v, std::string_view row) { bed.add(named(ids[v]), row); });
+  turner.for_each_row([&](std::size_t v, std::string_view row) { bed.add(named(ids[v]), row); });
   return bed.finish(samples.take());
 }
 

@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "io/bed.hpp"
+#include "io/htslib.hpp"
 #include "oncoloom/core/error.hpp"
 #include "oncoloom/core/parallel.hpp"
 
@@ -33,9 +36,9 @@ Bed open_any(const Source& source, const GenotypeOptions& options, Monitor& moni
   std::string start(24, '\0');
   start.resize(ByteReader(source).read(start));
   if (start.starts_with(bed_magic)) return open_bed(source, monitor);
-  if (start.find("##fileformat=VCF") != std::string::npos || start.starts_with("BCF\2")) {
-    return convert_vcf(source, options.spans, monitor);
-  }
+  if (start.starts_with("BCF\2")) return convert_bcf(source, merged(options.spans), monitor);
+  if (start.find("##fileformat=VCF") != std::string::npos)
+    return convert_vcf(source, merged(options.spans), monitor);
   refuse_other_formats(source.name(), start);
   if (source.name().ends_with(".bed")) {
     throw InputError(source.name() + ": expected a PLINK bed, which starts with the bytes 6c 1b 01",
@@ -56,8 +59,12 @@ Genotypes::Genotypes(const std::vector<Source>& sources, const GenotypeOptions& 
     parallel_for(beds.size(),
                  [&](std::size_t i) { beds[i] = open_any(sources[first + i], options, monitor); });
     for (Bed& bed : beds) {
-      variants_.append(bed.variants, static_cast<Index>(files_.size()));
-      files_.push_back({sources[files_.size()].name(), bed.samples.size(), {}, std::move(bed.file)});
+      files_.push_back({sources[files_.size()].name(),
+                        bed.samples.size(),
+                        {},
+                        std::move(bed.file),
+                        static_cast<Index>(variants_.size())});
+      variants_.append(std::move(bed.variants));
       add_samples(files_.back(), std::move(bed.samples));
     }
   }
@@ -69,7 +76,7 @@ Genotypes::Genotypes(const std::vector<Source>& sources, const GenotypeOptions& 
                      "check that all files use the same genome build and chromosome names");
   }
   variants_.sort(options.file_order);
-  require_distinct_variants();
+  check_repeats(monitor);
   monitor.note(fmt::format("{}: {} samples x {} variants", source, samples.size(), variants_.size()));
 }
 
@@ -83,29 +90,45 @@ void Genotypes::add_samples(File& file, Names ids) {
   file.columns = NameIndex(ids).find(samples);
 }
 
-void Genotypes::require_distinct_variants() const {
-  if (files_.size() == 1) return;
-  for (std::size_t v = 1; v < variants_.size(); ++v) {
-    const Variant later = variants_[v];
-    for (std::size_t u = v; u-- > 0;) {
-      const Variant earlier = variants_[u];
-      if (earlier.position != later.position) break;
-      if (variants_.file(u) != variants_.file(v) && earlier.chromosome == later.chromosome &&
-          (later.ref.empty() ? earlier.id == later.id
-                             : earlier.ref == later.ref && earlier.alt == later.alt)) {
-        throw InputError(fmt::format("{} is in both {} and {}", later.id, files_[variants_.file(u)].name,
-                                     files_[variants_.file(v)].name),
+void Genotypes::check_repeats(Monitor& monitor) const {
+  const auto identity = [&](Index v) {
+    const Variant variant = variants_[v];
+    return std::tuple(variant.ref, variant.alt, variant.ref.empty() ? variant.id : "");
+  };
+  Names repeated;
+  Indices here;
+  for (Index first = 0; first < variants_.size(); first += static_cast<Index>(here.size())) {
+    here = {first};
+    while (here.back() + 1 < variants_.size() && variants_.place(here.back() + 1) == variants_.place(first)) {
+      here.push_back(here.back() + 1);
+    }
+    if (here.size() > 1) std::ranges::stable_sort(here, {}, identity);
+    for (std::size_t i = 1; i < here.size(); ++i) {
+      if (identity(here[i - 1]) != identity(here[i])) continue;
+      const std::string_view id = variants_[here[i]].id;
+      if (file_of(here[i - 1]) != file_of(here[i])) {
+        throw InputError(fmt::format("{} is in both {} and {}", id, files_[file_of(here[i - 1])].name,
+                                     files_[file_of(here[i])].name),
                          "several files must hold different variants of the same samples");
       }
-      if (later.chromosome.empty()) break;  // these are in order of id
+      if (id == variants_[here[i - 1]].id) repeated.emplace_back(id);
     }
   }
+  if (repeated.empty()) return;
+  monitor.warn(fmt::format("{}: {} variants come again, and each row counts as one of its own: {}", source,
+                           repeated.size(), preview(repeated)));
+}
+
+Index Genotypes::file_of(Index variant) const {
+  const auto after = std::ranges::upper_bound(files_, variants_.row(variant), {}, &File::first_row);
+  return static_cast<Index>(after - files_.begin() - 1);
 }
 
 void Genotypes::read(Index variant, std::span<Word> codes) const {
-  const File& file = files_[variants_.file(variant)];
+  const File& file = files_[file_of(variant)];
   const std::size_t bytes = bed_row_bytes(file.samples);
-  read_exactly(*file.bed, bed_magic.size() + variants_.row(variant) * bytes, codes.data(), bytes, file.name);
+  read_exactly(*file.bed, bed_magic.size() + (variants_.row(variant) - file.first_row) * bytes, codes.data(),
+               bytes, file.name);
 }
 
 }  // namespace oncoloom::io

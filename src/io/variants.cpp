@@ -7,17 +7,11 @@
 #include <tuple>
 
 #include "io/fields.hpp"
+#include "io/loci.hpp"
 #include "oncoloom/core/error.hpp"
 
 namespace oncoloom::io {
 namespace {
-
-std::optional<std::int64_t> parse_position(std::string_view text) {
-  std::int64_t position = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), position);
-  if (error != std::errc() || end != text.data() + text.size() || position < 0) return std::nullopt;
-  return position;
-}
 
 /// Compares as chromosomes are listed: 1, 2, ..., 10, ..., X, Y, MT, and then any others.
 auto rank_of(std::string_view chromosome) {
@@ -26,14 +20,18 @@ auto rank_of(std::string_view chromosome) {
   return std::pair(numbered ? chromosome.size() : late, chromosome);
 }
 
-/// Removes and returns the start of `text`, up to the first of the separators.
-std::string_view take_part(std::string_view& text, std::string_view separators) {
-  const std::string_view part = text.substr(0, text.find_first_of(separators));
-  text.remove_prefix(std::min(text.size(), part.size() + 1));
-  return part;
+}  // namespace
+
+std::optional<std::int64_t> parse_position(std::string_view text) {
+  std::int64_t position = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), position);
+  if (error != std::errc() || end != text.data() + text.size() || position < 0) return std::nullopt;
+  return position;
 }
 
-}  // namespace
+bool is_sequence(std::string_view allele) {
+  return !allele.empty() && allele.find_first_not_of("ACGTNacgtn") == std::string_view::npos;
+}
 
 std::string plain_chromosome(std::string_view name) {
   const std::string lower = lower_case(name);
@@ -81,12 +79,9 @@ std::optional<Variant> parse_locus(std::string_view id) {
   const auto position = parse_position(take_part(rest, separators));
   variant.ref = take_part(rest, separators);
   variant.alt = take_part(rest, separators);
-  const auto is_allele = [](std::string_view allele) {
-    return !allele.empty() && allele.find_first_not_of("ACGTNacgtn") == std::string_view::npos;
-  };
   // Without alleles it takes a colon, since a sample may well be called "plate_7".
   const bool whole = variant.ref.empty() ? id.find(':') != std::string_view::npos
-                                         : is_allele(variant.ref) && is_allele(variant.alt);
+                                         : is_sequence(variant.ref) && is_sequence(variant.alt);
   if (variant.chromosome.empty() || !position || !whole) return std::nullopt;
   variant.position = *position;
   return variant;
@@ -98,25 +93,36 @@ Index Variants::number_of(const std::string& chromosome) {
   return entry->second;
 }
 
+void Variants::push(std::int64_t position, std::size_t text, Index chromosome) {
+  if (entries_.size() == absent) throw InputError(fmt::format("there are more than {} variants", absent));
+  entries_.push_back({position, text, chromosome, static_cast<Index>(entries_.size())});
+}
+
 void Variants::add(const Variant& variant) {
-  entries_.push_back({variant.position, text_.size(), number_of(plain_chromosome(variant.chromosome)), 0,
-                      static_cast<Index>(entries_.size())});
+  const bool as_last = variant.chromosome == last_spelling_;
+  if (!as_last) last_spelling_ = variant.chromosome;
+  push(variant.position, text_.size(),
+       as_last ? entries_.back().chromosome : number_of(plain_chromosome(variant.chromosome)));
   for (const std::string_view part : {variant.id, variant.ref, variant.alt, variant.alias}) {
     (text_ += part.substr(0, part.find('\0'))) += '\0';
   }
 }
 
-void Variants::append(const Variants& other, Index file) {
+void Variants::append(Variants other) {
+  if (entries_.empty()) {
+    *this = std::move(other);
+    return;
+  }
   Indices numbers;
   for (const auto& chromosome : other.chromosomes_) numbers.push_back(number_of(chromosome));
-  for (const Entry& entry : other.entries_) {
-    entries_.push_back(
-        {entry.position, text_.size() + entry.text, numbers[entry.chromosome], file, entry.row});
-  }
+  for (const Entry& entry : other.entries_)
+    push(entry.position, text_.size() + entry.text, numbers[entry.chromosome]);
+  last_spelling_.reset();
   text_ += other.text_;
 }
 
 void Variants::sort(bool file_order) {
+  last_spelling_.reset();
   const Names before = chromosomes_;
   std::ranges::sort(chromosomes_, {}, rank_of);
   for (Index c = 0; c < chromosomes_.size(); ++c) numbers_[chromosomes_[c]] = c;
@@ -129,8 +135,7 @@ void Variants::sort(bool file_order) {
     return std::tuple(ref, std::string_view(ref.data() + ref.size() + 1), id);
   };
   const auto is_before = [&](const Entry& a, const Entry& b) {
-    if (a.chromosome != b.chromosome) return a.chromosome < b.chromosome;
-    if (a.position != b.position) return a.position < b.position;
+    if (a.place() != b.place()) return a.place() < b.place();
     return !file_order && alleles(a) < alleles(b);
   };
   if (!std::ranges::is_sorted(entries_, is_before)) std::ranges::stable_sort(entries_, is_before);
@@ -147,18 +152,25 @@ Variant Variants::operator[](std::size_t v) const {
   return variant;
 }
 
+void Variants::collect(const Span& span, Indices& found) const {
+  const auto number = numbers_.find(span.chromosome);
+  if (number == numbers_.end()) return;
+  auto entry = std::ranges::lower_bound(entries_, std::pair(number->second, span.first), {}, &Entry::place);
+  for (; entry != entries_.end() && entry->place() <= std::pair(number->second, span.last); ++entry) {
+    found.push_back(static_cast<Index>(entry - entries_.begin()));
+  }
+}
+
 Indices Variants::within(const std::vector<Span>& spans) const {
   Indices found;
-  const auto place = [](const Entry& entry) { return std::pair(entry.chromosome, entry.position); };
-  for (const Span& span : merged(spans)) {
-    const auto number = numbers_.find(span.chromosome);
-    if (number == numbers_.end()) continue;
-    const auto first = std::ranges::lower_bound(entries_, std::pair(number->second, span.first), {}, place);
-    const auto last = std::ranges::upper_bound(entries_, std::pair(number->second, span.last), {}, place);
-    for (auto entry = first; entry < last; ++entry)
-      found.push_back(static_cast<Index>(entry - entries_.begin()));
-  }
+  for (const Span& span : merged(spans)) collect(span, found);
   std::ranges::sort(found);
+  return found;
+}
+
+Indices Variants::at(std::string_view chromosome, std::int64_t position) const {
+  Indices found;
+  collect({std::string(chromosome), position, position}, found);
   return found;
 }
 
@@ -178,7 +190,7 @@ std::vector<Indices> Variants::named(const Names& ids) const {
     if (const Index first = index.find(ids[i]); first != i) {
       found[i] = found[first];
     } else if (const auto locus = parse_locus(ids[i]); locus && found[i].empty()) {
-      found[i] = within({{plain_chromosome(locus->chromosome), locus->position, locus->position}});
+      found[i] = at(plain_chromosome(locus->chromosome), locus->position);
       std::erase_if(found[i], [&](Index v) {
         return !locus->ref.empty() && (lower_case((*this)[v].ref) != lower_case(locus->ref) ||
                                        lower_case((*this)[v].alt) != lower_case(locus->alt));

@@ -1,255 +1,170 @@
 #include <fmt/format.h>
 
-#include "io/bed.hpp"
+#include <algorithm>
+
+#include "io/htslib.hpp"
+#include "io/loci.hpp"
+#include "io/vcf_calls.hpp"
+#include "io/vcf_sites.hpp"
 #include "oncoloom/core/error.hpp"
 #include "oncoloom/core/parallel.hpp"
 
-#ifdef ONCOLOOM_HTSLIB
-
-#include <htslib/hts.h>
-#include <htslib/tbx.h>
-
-#include <algorithm>
-#include <array>
-#include <filesystem>
-
-#include "io/vcf_calls.hpp"
-
+// VCF's text is parsed here and not by htslib, which converts every field of every sample, on one thread.
 namespace oncoloom::io {
 namespace {
 
-namespace fs = std::filesystem;
+enum Column : unsigned char { chrom, pos, id, ref, alt, qual, filter, info, format, fixed_columns };
 
-template <auto Close>
-struct Closer {
-  template <class T>
-  void operator()(T* handle) const {
-    Close(handle);
-  }
-};
-template <class T, auto Close>
-using Handle = std::unique_ptr<T, Closer<Close>>;
+/// The text that one thread converts at a time.
+constexpr std::size_t share_bytes = std::size_t{1} << 18;
 
-void free_list(const char** names) { std::free(static_cast<void*>(names)); }
-
-struct Text : kstring_t {
-  Text() : kstring_t{} {}
-  Text(const Text&) = delete;
-  Text& operator=(const Text&) = delete;
-  ~Text() { std::free(s); }
-};
-
-/// The index beside a file. One that is older may not fit, and reading without it gives the same result.
-std::string index_beside(const std::string& path) {
-  for (const char* extension : {".csi", ".tbi"}) {
-    std::error_code none;
-    const auto written = fs::last_write_time(path + extension, none);
-    if (!none && written + std::chrono::seconds(1) >= fs::last_write_time(path, none))
-      return path + extension;
-  }
-  return {};
+/// Alone, a thread keeps its text in the cache; together, they should seldom wait for each other.
+std::size_t batch_bytes() {
+  return share_bytes * static_cast<std::size_t>(thread_count() == 1 ? 2 : 4 * std::min(thread_count(), 16));
 }
+
+/// Converts lines, one after another.
+class Parser {
+ public:
+  explicit Parser(const Names& samples) : calls_(samples) {}
+
+  void convert(std::string_view line, const std::vector<Span>& spans) {
+    if (line.starts_with('#')) throw Malformed("expected a record, found a second header");
+    std::array<std::string_view, fixed_columns> columns;
+    for (std::string_view& column : columns) {
+      if (line.empty()) throw Malformed("expected nine columns and then the samples, with tabs between");
+      column = take_part(line, "\t");
+    }
+    const auto position = parse_position(columns[pos]);
+    if (!position)
+      throw Malformed(fmt::format("column 2: expected a position, found \"{:.60}\"", columns[pos]));
+    for (const Column column : {chrom, ref, alt, filter}) {
+      if (columns[column].empty()) throw Malformed(fmt::format("column {} is empty", column + 1));
+    }
+    site_.chromosome = columns[chrom];
+    site_.position = *position;
+    if (!site_.is_within(spans)) return;
+    site_.id = columns[id];
+    site_.alleles = {columns[ref]};
+    while (!columns[alt].empty() && columns[alt] != ".")
+      site_.alleles.push_back(take_part(columns[alt], ","));
+    site_.passes = columns[filter] == "." || columns[filter] == "PASS";
+    site_.called = calls_.load(columns[format], line, site_.alleles.size());
+    sites.add(site_, [&](int allele) { return calls_.codes(allele); });
+  }
+
+  Sites sites;
+
+ private:
+  Site site_;
+  Calls calls_;
+};
 
 class Converter {
  public:
-  explicit Converter(const Source& source)
-      // An absolute path, since htslib would take a name like "s3:x" for an address.
-      : name_(source.name()), path_(fs::absolute(source.path())), file_(hts_open(path_.c_str(), "r")) {
-    if (file_) header_.reset(bcf_hdr_read(file_.get()));
-    if (!header_) {
-      throw InputError(
-          name_ + ": the VCF header is malformed",
-          "it starts with ##fileformat, and ends with a tab-separated #CHROM line of distinct samples");
-    }
-    if (hts_check_EOF(file_.get()) == 0) {
-      throw InputError(name_ + ": the compressed data are truncated", "download or copy the file again");
-    }
-    if (samples() == 0) throw InputError(name_ + ": the VCF has no samples");
-    if (thread_count() > 1 && file_->format.compression == bgzf) {
-      hts_set_threads(file_.get(), std::min(thread_count(), 4));
-    }
-    if (is_text()) {  // htslib would take undeclared fields for text
-      bcf_hdr_append(header_.get(), R"(##FORMAT=<ID=DS,Number=A,Type=Float,Description="">)");
-      bcf_hdr_append(header_.get(), R"(##FORMAT=<ID=GP,Number=G,Type=Float,Description="">)");
-      if (bcf_hdr_sync(header_.get()) != 0) throw std::bad_alloc();
-    }
-    calls_ = std::make_unique<Calls>(samples());
-  }
+  Converter(const Source& source, const std::vector<Span>& spans) : source_(source), spans_(spans) {}
 
-  /// `spans` are merged(); none stands for everywhere.
-  void read_through(const std::vector<Span>& spans) {
-    const auto next = [&] {
-      return is_text() ? hts_getline(file_.get(), '\n', &line_)
-                       : bcf_read(file_.get(), header_.get(), record_.get());
-    };
-    while (take(next(), spans)) {
+  Bed run(Monitor& monitor) {
+    ByteReader bytes(source_);
+    std::string buffer;
+    bool may_seek = !spans_.empty();
+    for (std::size_t held = 0, count = 1; count > 0;) {
+      // A header, or a small file, is read without first filling a large buffer.
+      buffer.resize(std::max({buffer.size(), 2 * held, samples_.empty() ? 1 << 16 : batch_bytes()}));
+      count = bytes.read(std::span(buffer).subspan(held));
+      std::string_view text(buffer.data(), held + count);
+      const std::size_t whole = count == 0 ? text.size() : text.rfind('\n') + 1;
+      const std::string_view records = after_header(text.substr(0, whole));
+      if (!samples_.empty() && std::exchange(may_seek, false) && read_by_index()) break;
+      convert(records);
+      held = text.size() - whole;
+      if (whole > 0) std::ranges::copy(text.substr(whole), buffer.begin());
     }
-  }
-
-  /// False if there is no usable index.
-  bool read_by_index(const std::vector<Span>& spans) {
-    const std::string beside = index_beside(path_);
-    if (beside.empty() || file_->format.compression != bgzf) return false;
-    const Handle<tbx_t, tbx_destroy> tabix(is_text() ? tbx_index_load2(path_.c_str(), beside.c_str())
-                                                     : nullptr);
-    const Handle<hts_idx_t, hts_idx_destroy> own(is_text() ? nullptr
-                                                           : bcf_index_load2(path_.c_str(), beside.c_str()));
-    if (!tabix && !own) return false;
-    by_index_ = true;
-    int count = 0;
-    const Handle<const char*, free_list> contigs(tabix ? tbx_seqnames(tabix.get(), &count)
-                                                       : bcf_hdr_seqnames(header_.get(), &count));
-    for (int contig = 0; contig < count; ++contig) {
-      const std::string chromosome = plain_chromosome(contigs.get()[contig]);
-      for (const Span& span : std::ranges::equal_range(spans, chromosome, {}, &Span::chromosome)) {
-        const hts_pos_t from = std::max<hts_pos_t>(0, span.first - 1);
-        const hts_pos_t to = std::min<hts_pos_t>(span.last, HTS_POS_MAX);
-        const Handle<hts_itr_t, hts_itr_destroy> place(tabix ? tbx_itr_queryi(tabix.get(), contig, from, to)
-                                                             : bcf_itr_queryi(own.get(), contig, from, to));
-        if (!place) reject();
-        const auto next = [&] {
-          return tabix ? tbx_itr_next(file_.get(), tabix.get(), place.get(), &line_)
-                       : bcf_itr_next(file_.get(), place.get(), record_.get());
-        };
-        const std::vector<Span> only{span};  // the index also gives long alleles that start before it
-        while (take(next(), only)) {
-        }
-      }
-    }
-    return true;
-  }
-
-  Bed finish(Monitor& monitor) {
-    monitor.dropped(fmt::format("variants of {} that fail a FILTER", name_), failed_);
-    monitor.dropped(fmt::format("symbolic alleles of {}", name_), symbolic_);
-    monitor.dropped(fmt::format("variants of {} with none of GT, DS and GP", name_), uncalled_);
-    Names ids(header_->samples, header_->samples + samples());
-    ids.back().erase(ids.back().find_last_not_of(' ') + 1);
-    return bed_.finish(std::move(ids));
+    if (samples_.empty()) reject_header();
+    dropped_.report_dropped(source_.name(), monitor);
+    return bed_.finish(std::move(samples_));
   }
 
  private:
-  [[nodiscard]] bool is_text() const { return file_->format.format == vcf; }
-  [[nodiscard]] std::size_t samples() const { return bcf_hdr_nsamples(header_.get()); }
-
-  [[noreturn]] void reject() const {
-    if (by_index_) {
-      throw InputError(name_ + ": a record is malformed, or the index belongs to another file",
-                       "index the file again, or remove the index to learn which record it is");
-    }
-    throw InputError(
-        fmt::format("{}{}: record {} is malformed or cut short", name_,
-                    is_text() ? fmt::format(":{}", file_->lineno) : "", records_),
-        fmt::format("each record needs nine columns and {} samples, with tabs between", samples()));
+  static std::string_view take_line(std::string_view& text) {
+    const std::string_view line = take_part(text, "\n");
+    return line.substr(0, line.find_last_not_of(" \t\r") + 1);
   }
 
-  /// Converts what was just read, if it is wanted. False at the end.
-  bool take(int status, const std::vector<Span>& spans) {
-    if (status == -1 && record_->errcode == 0) return false;
-    ++records_;
-    if (status < 0) reject();
-    while (line_.l > 0 && line_.s[line_.l - 1] == ' ') line_.s[--line_.l] = '\0';
-    if (is_text() && line_.l == 0) return true;
-    const std::string_view columns = is_text() ? parse_site() : "";
-    check_record();
-    const char* chromosome = bcf_seqname_safe(header_.get(), record_.get());
-    if (!is_within(chromosome, record_->pos + 1, spans)) return true;
-    const bool plain = calls_->load_plain(columns);
-    if (!plain && is_text()) {
-      if (vcf_parse(&line_, header_.get(), record_.get()) != 0) reject();
-      check_record();
-    }
-    if (!plain && record_->n_sample != samples()) reject();
-    add_alleles(chromosome, plain || calls_->load(header_.get(), record_.get()));
-    return true;
+  [[noreturn]] void reject_header() const {
+    throw InputError(fmt::format("{}:{}: the VCF header is malformed", source_.name(), lines_),
+                     "it starts with ##fileformat, and ends with a tab-separated #CHROM line");
   }
 
-  /// Parses the line's first seven columns. Returns its samples' columns if they hold only GT.
-  std::string_view parse_site() {
-    const std::string_view line(line_.s, line_.l);
-    std::array<std::size_t, 10> starts{};
-    for (std::size_t column = 1; column < starts.size(); ++column) {
-      starts[column] = line.find('\t', starts[column - 1]) + 1;
-      if (starts[column] == 0) reject();
-    }
-    if (line.find_first_not_of("0123456789", starts[1]) + 1 != starts[2]) reject();  // htslib reads 1e5 as 1
-    site_.l = 0;
-    kputsn(line_.s, starts[7], &site_);
-    kputc('.', &site_);
-    if (vcf_parse(&site_, header_.get(), record_.get()) != 0) reject();
-    return line.substr(starts[8]).starts_with("GT\t") ? line.substr(starts[9]) : "";
-  }
-
-  void check_record() {
-    // Contigs and tags that the header does not declare are common, and harmless.
-    if ((record_->errcode & ~(BCF_ERR_CTG_UNDEF | BCF_ERR_TAG_UNDEF)) != 0 || record_->pos < -1 ||
-        bcf_unpack(record_.get(), BCF_UN_FLT) != 0) {
-      reject();
-    }
-    record_->errcode = 0;
-  }
-
-  static bool is_within(const char* name, std::int64_t position, const std::vector<Span>& spans) {
-    const std::string chromosome = plain_chromosome(name);
-    const auto next =
-        std::ranges::lower_bound(spans, std::tie(chromosome, position), {},
-                                 [](const Span& span) { return std::tie(span.chromosome, span.last); });
-    return spans.empty() ||
-           (next != spans.end() && next->chromosome == chromosome && next->first <= position);
-  }
-
-  void add_alleles(const char* chromosome, bool known) {
-    const bcf_dec_t& fields = record_->d;
-    const int pass = bcf_hdr_id2int(header_.get(), BCF_DT_ID, "PASS");
-    const bool passes =
-        std::all_of(fields.flt, fields.flt + fields.n_flt, [&](int id) { return id == pass; });
-    for (int allele = 1; allele < record_->n_allele; ++allele) {
-      const std::string_view alt = fields.allele[allele];
-      std::string id = fmt::format("{}:{}:{}:{}", chromosome, record_->pos + 1, fields.allele[0], alt);
-      if (!passes || !known || alt.find_first_not_of("ACGTNacgtn") != std::string_view::npos) {
-        (!passes ? failed_ : !known ? uncalled_ : symbolic_).push_back(std::move(id));
-        continue;
+  /// Reads any of the header that `text` starts with, and returns the rest.
+  std::string_view after_header(std::string_view text) {
+    while (samples_.empty() && !text.empty()) {
+      std::string_view line = take_line(text);
+      if (++lines_ == 1 || line.empty() || line.starts_with("##")) continue;
+      for (const char* title : {"#CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER", "INFO"}) {
+        if (take_part(line, "\t") != title) reject_header();
       }
-      const std::string_view alias = fields.id;
-      bed_.add({chromosome, record_->pos + 1, id, fields.allele[0], alt, alias == "." ? "" : alias},
-               calls_->codes(allele));
+      if (!line.empty() && take_part(line, "\t") != "FORMAT") reject_header();
+      while (!line.empty()) samples_.emplace_back(take_part(line, "\t"));
+      require_samples(samples_, source_.name());
+    }
+    return text;
+  }
+
+  bool read_by_index() {
+    std::string text;
+    by_index_ = true;
+    by_index_ = for_each_indexed_line(source_, spans_, [&](std::string_view line) {
+      (text += line) += '\n';
+      if (text.size() < batch_bytes()) return;
+      convert(text);
+      text.clear();
+    });
+    convert(text);
+    return by_index_;
+  }
+
+  /// `text` is whole lines.
+  void convert(std::string_view text) {
+    std::vector<std::string_view> lines;
+    Indices starts;  // of the shares
+    for (std::size_t due = SIZE_MAX; !text.empty(); lines.push_back(take_line(text))) {
+      if (text.size() > due) continue;
+      starts.push_back(static_cast<Index>(lines.size()));
+      due = text.size() - std::min(text.size(), share_bytes);
+    }
+    while (parsers_.size() < starts.size()) parsers_.emplace_back(samples_);
+    parallel_for(starts.size(), [&](std::size_t s) {
+      for (std::size_t i = starts[s]; i < (s + 1 < starts.size() ? starts[s + 1] : lines.size()); ++i) {
+        try {
+          if (!lines[i].empty()) parsers_[s].convert(lines[i], spans_);
+        } catch (const Malformed& fault) {
+          if (by_index_) reject_indexed(source_);
+          throw InputError(fmt::format("{}:{}: {}", source_.name(), lines_ + i + 1, fault.what()));
+        }
+      }
+    });
+    lines_ += lines.size();
+    for (Parser& parser : parsers_) {
+      parser.sites.move_to(bed_);
+      dropped_.take_dropped(parser.sites);
     }
   }
 
-  std::string name_;
-  std::string path_;
-  Handle<htsFile, hts_close> file_;
-  Handle<bcf_hdr_t, bcf_hdr_destroy> header_;
-  Handle<bcf1_t, bcf_destroy> record_{bcf_init()};
-  Text line_;
-  Text site_;
-  std::unique_ptr<Calls> calls_;
-  std::size_t records_ = 0;
+  const Source& source_;
+  const std::vector<Span>& spans_;
+  Names samples_;
+  std::size_t lines_ = 0;
   bool by_index_ = false;
+  std::vector<Parser> parsers_;
   BedWriter bed_;
-  Names failed_;
-  Names symbolic_;
-  Names uncalled_;
+  Sites dropped_;
 };
 
 }  // namespace
 
 Bed convert_vcf(const Source& source, const std::vector<Span>& spans, Monitor& monitor) {
-  [[maybe_unused]] static const bool quietened = (hts_set_log_level(HTS_LOG_ERROR), true);
-  Converter converter(source);
-  const std::vector<Span> wanted = merged(spans);
-  if (wanted.empty() || !converter.read_by_index(wanted)) converter.read_through(wanted);
-  return converter.finish(monitor);
+  return Converter(source, spans).run(monitor);
 }
 
 }  // namespace oncoloom::io
-
-#else
-
-oncoloom::io::Bed oncoloom::io::convert_vcf(const Source& source, const std::vector<Span>& /*spans*/,
-                                            Monitor& /*monitor*/) {
-  throw InputError(source.name() + ": this build cannot read VCF or BCF, as it was made without htslib",
-                   "convert the file with plink2 --make-bed, or install htslib and build again");
-}
-
-#endif

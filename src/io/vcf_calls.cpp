@@ -1,121 +1,159 @@
-#ifdef ONCOLOOM_HTSLIB
-
 #include "io/vcf_calls.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <cmath>
 #include <cstring>
+
+#include "io/fields.hpp"
+#include "io/loci.hpp"
+#include "io/vcf_sites.hpp"
 
 namespace oncoloom::io {
 namespace {
 
 constexpr std::size_t plain_width = 4;  // "0|1" and a tab
 
-/// A call all of whose known alleles are the ALT counts as two copies, at any ploidy.
-BedCode code_of(int copies, int called) {
-  const int low = copies == 0 ? 1 : 0;
-  const int high = copies < called ? 2 : 0;
-  return static_cast<BedCode>(low | high);
+/// The place of `key` among the colon-separated keys, or `absent`.
+Index place_of(std::string_view key, std::string_view format) {
+  for (Index place = 0; !format.empty(); ++place) {
+    if (take_part(format, ":") == key) return place;
+  }
+  return absent;
 }
 
-template <std::size_t Ploidy>
-BedCode code_of_call(std::span<const std::int32_t, Ploidy> call, int allele) {
-  int copies = 0;
-  int called = 0;
-  for (const std::int32_t copy : call) {  // missing and absent alleles are negative here
-    copies += bcf_gt_allele(copy) == allele ? 1 : 0;
-    called += bcf_gt_allele(copy) >= 0 ? 1 : 0;
-  }
-  return code_of(copies, called);
+// These have no branches, so that the loop over plain columns is vectorised.
+unsigned char flag(bool value) { return value ? 1 : 0; }
+bool is_allele(unsigned char c) {
+  return (flag(static_cast<unsigned char>(c - '0') < 10) | flag(c == '.')) != 0;
 }
+bool is_phase(unsigned char c) { return (flag(c == '|') | flag(c == '/')) != 0; }
 
-/// The expected copies, from probabilities in the specification's order: 0/0, 0/1, 1/1, 0/2, ...
-/// NaN unless they are those of a haploid or diploid sample, and add up to one.
-double dosage_of(std::span<const float> probabilities, int alleles, int allele) {
-  const auto count =
-      std::ranges::find_if(probabilities, [](float p) { return std::isnan(p); }) - probabilities.begin();
-  double dosage = 0;
-  double total = 0;
-  if (count == alleles) {
-    dosage = probabilities[allele];
-  } else if (count == alleles * (alleles + 1) / 2) {
-    for (int second = 0, i = 0; second < alleles; ++second) {
-      for (int first = 0; first <= second; ++first, ++i) {
-        dosage += probabilities[i] * ((first == allele ? 1.0 : 0.0) + (second == allele ? 1.0 : 0.0));
-      }
-    }
-  } else {
-    return not_available;
-  }
-  for (const float p : probabilities.first(count)) total += p;
-  return std::abs(total - 1) < 0.05 ? dosage : not_available;
+/// One that no allele of a single digit has, if this has more.
+unsigned char digit_of(int allele) { return static_cast<unsigned char>('0' + std::min(allele, 10)); }
+
+BedCode code_of_pair(unsigned char first, unsigned char second, unsigned char alt) {
+  const auto is_other = [&](unsigned char c) { return flag(c != alt) & flag(c != '.'); };
+  return code_of_call((flag(first == alt) | flag(second == alt)) != 0,
+                      (is_other(first) | is_other(second)) != 0);
 }
 
 }  // namespace
 
-bool Calls::load_plain(std::string_view columns) {
-  if (columns.size() + 1 != plain_width * codes_.size()) return false;
-  const auto is_allele = [](std::uint32_t c) {
-    return static_cast<int>(c - '0' < 10) | static_cast<int>(c == '.');
-  };
-  const auto is_call = [&](std::uint32_t four) {
-    const std::uint32_t between = four & 0xff00ff00;
-    return is_allele(four & 0xff) & is_allele(four >> 16 & 0xff) &
-           (static_cast<int>(between == ('\t' << 24 | '|' << 8)) |
-            static_cast<int>(between == ('\t' << 24 | '/' << 8)));
-  };
-  std::uint32_t last = '\t' << 24;
-  std::memcpy(&last, &columns[columns.size() - 3], 3);
-  int all = is_call(last);
-  for (std::size_t i = 0; i + 1 < codes_.size(); ++i) {
-    std::uint32_t four = 0;
-    std::memcpy(&four, &columns[plain_width * i], plain_width);
-    all &= is_call(four);
+bool Calls::load(std::string_view format, std::string_view columns, std::size_t alleles) {
+  columns_ = columns;
+  alleles_ = alleles;
+  field_ = Field::calls;
+  plain_allele_ = 0;
+  if (format == "GT" && read_plain(1)) return true;
+  for (const auto& [key, field] :
+       {std::pair{"GT", Field::calls}, {"DS", Field::dosages}, {"GP", Field::probabilities}}) {
+    if (const Index position = place_of(key, format); position != absent) {
+      field_ = field;
+      find_fields(position);
+      return true;
+    }
   }
-  kind_ = Kind::plain;
-  plain_ = columns;
-  return all != 0;
+  find_fields(0);  // which counts them
+  return false;
 }
 
-bool Calls::load(const bcf_hdr_t* header, bcf1_t* record) {
-  alleles_ = record->n_allele;
-  const auto has = [&](const char* tag, int type, Kind kind) {
-    const int count = bcf_get_format_values(header, record, tag, &values_, &capacity_, type);
-    per_sample_ = count > 0 ? count / codes_.size() : 0;
-    kind_ = kind;
-    return per_sample_ > 0;
+/// Most large files have only diploid calls of single digits, whose places are then known in advance.
+bool Calls::read_plain(int allele) {
+  const std::size_t count = codes_.size();
+  if (columns_.size() + 1 != plain_width * count) return false;
+  unsigned char wrong = 0;
+  const auto read = [&wrong, alt = digit_of(allele)](const char* call, char after) {
+    wrong |= flag(!is_allele(call[0])) | flag(!is_phase(call[1])) | flag(!is_allele(call[2])) |
+             flag(after != '\t');
+    return code_of_pair(call[0], call[2], alt);
   };
-  return has("GT", BCF_HT_INT, Kind::calls) || has("DS", BCF_HT_REAL, Kind::dosages) ||
-         has("GP", BCF_HT_REAL, Kind::probabilities);
+  const char* text = columns_.data();
+  BedCode* codes = codes_.data();
+  for (std::size_t i = 0; i + 1 < count; ++i)
+    codes[i] = read(text + plain_width * i, text[plain_width * i + 3]);
+  codes[count - 1] = read(text + plain_width * (count - 1), '\t');
+  plain_allele_ = wrong == 0 ? allele : 0;
+  return wrong == 0;
+}
+
+void Calls::find_fields(std::size_t position) {
+  fields_.resize(codes_.size());
+  const char* at = columns_.data();
+  const char* const end = at + columns_.size();
+  const auto pass_field = [&] {
+    while (at != end && *at != ':' && *at != '\t') ++at;
+  };
+  std::size_t count = 0;
+  for (bool more = !columns_.empty(); more && count < fields_.size(); at += more ? 1 : 0) {
+    std::size_t passed = 0;
+    const char* start = at;
+    for (pass_field(); passed < position && at != end && *at == ':'; ++passed, pass_field()) start = ++at;
+    fields_[count++] = passed == position ? std::string_view(start, at) : ".";  // the last may be left out
+    if (at != end && *at == ':') {
+      const void* tab = std::memchr(at, '\t', end - at);
+      at = tab != nullptr ? static_cast<const char*>(tab) : end;
+    }
+    more = at != end;
+  }
+  if (at != end) count += 1 + std::count(at, end, '\t');
+  if (count != fields_.size()) {
+    throw Malformed(fmt::format("expected {} samples as in the header, found {}", fields_.size(), count));
+  }
+}
+
+void Calls::reject(std::size_t sample, std::string_view expected) const {
+  throw Malformed(fmt::format("column {} ({}): expected {}, found \"{:.60}\"", first_sample_column + sample,
+                              samples_[sample], expected, fields_[sample]));
+}
+
+BedCode Calls::read_call(std::size_t sample, int allele) const {
+  constexpr int too_many = 1 << 24;
+  const std::string_view call = fields_[sample];
+  if (call.size() == 3 && is_allele(call[0]) && is_phase(call[1]) && is_allele(call[2])) {
+    return code_of_pair(call[0], call[2], digit_of(allele));
+  }
+  bool has_alt = false;
+  bool has_other = false;
+  // Since VCF 4.4, the first allele may have a phase too.
+  for (std::size_t at = call.size() > 1 && is_phase(call[0]) ? 1 : 0; at <= call.size(); ++at) {
+    const std::size_t start = at;
+    int number = 0;
+    for (; at < call.size() && call[at] >= '0' && call[at] <= '9' && number < too_many; ++at) {
+      number = 10 * number + (call[at] - '0');
+    }
+    has_alt |= at > start && number == allele;
+    has_other |= at > start && number != allele;
+    if (at == start && at < call.size() && call[at] == '.') ++at;
+    if (at == start || (at < call.size() && !is_phase(call[at]))) reject(sample, "a call such as 0/1");
+  }
+  return code_of_call(has_alt, has_other);
+}
+
+std::span<const float> Calls::read_numbers(std::size_t sample) {
+  numbers_.clear();
+  for (std::string_view rest = fields_[sample]; !rest.empty();) {
+    const std::string_view text = take_part(rest, ",");
+    numbers_.push_back(static_cast<float>(number_or_nan(text, '.')));
+    if (std::isnan(numbers_.back()) && text != "." && !is_missing(text)) reject(sample, "numbers");
+  }
+  return numbers_;
 }
 
 std::span<const BedCode> Calls::codes(int allele) {
-  const auto fill = [out = codes_.data(), count = codes_.size()](auto code_of_sample) {
-    for (std::size_t i = 0; i < count; ++i) out[i] = code_of_sample(i);
-  };
-  if (kind_ == Kind::plain) {
-    const char digit = static_cast<char>('0' + std::min(allele, 10));
-    fill([digit, text = plain_.data()](std::size_t i) {
-      const char first = text[plain_width * i];
-      const char second = text[plain_width * i + 2];
-      return code_of((first == digit ? 1 : 0) + (second == digit ? 1 : 0),
-                     (first != '.' ? 1 : 0) + (second != '.' ? 1 : 0));
-    });
-  } else if (kind_ == Kind::calls && per_sample_ == 2) {
-    fill([allele, calls = of<std::int32_t>(0).data()](std::size_t i) {
-      return code_of_call(std::span<const std::int32_t, 2>(calls + 2 * i, 2), allele);
-    });
-  } else if (kind_ == Kind::calls) {
-    fill([&](std::size_t i) { return code_of_call(of<std::int32_t>(i), allele); });
-  } else if (kind_ == Kind::dosages) {  // htslib marks missing and absent values with NaNs
-    const bool given = static_cast<std::size_t>(allele) <= per_sample_;
-    fill([&](std::size_t i) { return code_of_dosage(given ? of<float>(i)[allele - 1] : not_available); });
-  } else {
-    fill([&](std::size_t i) { return code_of_dosage(dosage_of(of<float>(i), alleles_, allele)); });
+  if (plain_allele_ != 0 && (plain_allele_ == allele || read_plain(allele))) return codes_;
+  const auto alt = static_cast<std::size_t>(allele);
+  for (std::size_t i = 0; i < codes_.size(); ++i) {
+    if (field_ == Field::calls) {
+      codes_[i] = read_call(i, allele);
+    } else if (const std::span<const float> numbers = read_numbers(i); field_ == Field::probabilities) {
+      codes_[i] = code_of_probabilities(numbers, alleles_, alt);
+    } else {
+      if (numbers.size() >= std::max<std::size_t>(2, alleles_)) reject(i, "a dosage for each ALT allele");
+      codes_[i] = alt <= numbers.size() ? code_of_dosage(numbers[alt - 1]) : BedCode::missing;
+    }
   }
   return codes_;
 }
 
 }  // namespace oncoloom::io
-
-#endif

@@ -1,45 +1,44 @@
 #pragma once
 
-#include <htslib/vcf.h>
-
-#include <cstdlib>
-#include <span>
-#include <string_view>
+#include <stdexcept>
 
 #include "io/bed.hpp"
 
 namespace oncoloom::io {
 
-/// What each sample has of a record's alleles: by GT, or else by DS, or else by GP.
+/// What is wrong with a line of a VCF, for the caller to say where.
+struct Malformed : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// What the samples' columns of a VCF's line say of its alleles: by GT, or else by DS, or else by GP.
+/// The other fields are skipped unread.
 class Calls {
  public:
-  explicit Calls(std::size_t samples) : codes_(samples) {}
-  Calls(const Calls&) = delete;
-  Calls& operator=(const Calls&) = delete;
-  ~Calls() { std::free(values_); }
+  explicit Calls(const Names& samples) : samples_(samples), codes_(samples.size()) {}
 
-  /// Takes a line's sample columns if each is a diploid GT of single digits, as most large files have them.
-  /// That is many times faster than htslib's general parser. The text must stay until the last codes().
-  [[nodiscard]] bool load_plain(std::string_view columns);
-  /// False if the record has none of the three fields.
-  [[nodiscard]] bool load(const bcf_hdr_t* header, bcf1_t* record);
+  /// False if `format` has none of the three. The text must stay until the last codes().
+  /// Both throw Malformed.
+  [[nodiscard]] bool load(std::string_view format, std::string_view columns, std::size_t alleles);
   /// For an ALT allele, from 1.
   [[nodiscard]] std::span<const BedCode> codes(int allele);
 
  private:
-  enum class Kind : unsigned char { plain, calls, dosages, probabilities };
+  enum class Field : unsigned char { calls, dosages, probabilities };
 
-  template <class T>
-  [[nodiscard]] std::span<const T> of(std::size_t sample) const {
-    return {static_cast<const T*>(values_) + sample * per_sample_, per_sample_};
-  }
+  [[nodiscard]] bool read_plain(int allele);
+  void find_fields(std::size_t position);
+  [[nodiscard]] BedCode read_call(std::size_t sample, int allele) const;
+  [[nodiscard]] std::span<const float> read_numbers(std::size_t sample);
+  [[noreturn]] void reject(std::size_t sample, std::string_view expected) const;
 
-  Kind kind_ = Kind::plain;
-  std::string_view plain_;
-  void* values_ = nullptr;  ///< htslib grows it. Integers and floats both take four bytes.
-  int capacity_ = 0;
-  std::size_t per_sample_ = 0;
-  int alleles_ = 0;
+  const Names& samples_;
+  std::string_view columns_;
+  std::size_t alleles_ = 0;
+  Field field_ = Field::calls;
+  int plain_allele_ = 0;                  ///< If the columns are plain, the allele that codes_ is of.
+  std::vector<std::string_view> fields_;  ///< Otherwise each sample's field.
+  std::vector<float> numbers_;
   std::vector<BedCode> codes_;
 };
 

@@ -7,6 +7,7 @@
 
 #include "oncoloom/compute/host.hpp"
 #include "oncoloom/compute/rank_two.hpp"
+#include "oncoloom/core/parallel.hpp"
 #include "oncoloom/learn/spectral.hpp"
 
 namespace oncoloom::learn {
@@ -140,20 +141,33 @@ double descend(const Collapsed& matrix, const Matrix<float>& values, Vectors& w,
     for (std::size_t i = 0; i < matrix.size(); ++i)
       weighted(k, i) = static_cast<float>(matrix.count(i) * h(k, i));
   }
-  Matrix<float> products(rank, matrix.size());
-  double violation = 0;
+  // Tiles of rows have their own sums, so that threads change nothing.
+  constexpr std::size_t tile = 64 * compute::rank_two_rows;
+  const std::size_t tiles = (matrix.size() + tile - 1) / tile;
+  std::vector<Matrix<float>> shares(tiles);
+  std::vector<double> violations(tiles);
   Descent of_w(matrix, h, w);
-  for (std::size_t first = 0; first < matrix.size(); first += compute::rank_two_rows) {
-    compute::BlockPairs dots;
-    compute::BlockPairs weights = {};
-    compute::dot_pairs({values, first}, weighted, dots);
-    for (std::size_t i = first; i < std::min(matrix.size(), first + compute::rank_two_rows); ++i) {
-      violation += of_w.update(i, {dots[0][i - first], dots[1][i - first]});
-      for (std::size_t k = 0; k < rank; ++k)
-        weights[k][i - first] = static_cast<float>(matrix.count(i) * w(k, i));
+  parallel_blocks(matrix.size(), tile, [&](std::size_t start, std::size_t count) {
+    Matrix<float>& share = shares[start / tile] = Matrix<float>(rank, matrix.size());
+    double violation = 0;
+    for (std::size_t first = start; first < start + count; first += compute::rank_two_rows) {
+      compute::BlockPairs dots;
+      compute::BlockPairs weights = {};
+      compute::dot_pairs({values, first}, weighted, dots);
+      for (std::size_t i = first; i < std::min(matrix.size(), first + compute::rank_two_rows); ++i) {
+        violation += of_w.update(i, {dots[0][i - first], dots[1][i - first]});
+        for (std::size_t k = 0; k < rank; ++k)
+          weights[k][i - first] = static_cast<float>(matrix.count(i) * w(k, i));
+      }
+      compute::add_pairs({values, first}, weights, share);
     }
-    compute::add_pairs({values, first}, weights, products);
+    violations[start / tile] = violation;
+  });
+  Matrix<float>& products = shares[0];
+  for (const Matrix<float>& share : std::span(shares).subspan(1)) {
+    std::ranges::transform(products.flat(), share.flat(), products.data(), std::plus());
   }
+  double violation = std::accumulate(violations.begin(), violations.end(), 0.0);
   Descent of_h(matrix, w, h);
   for (std::size_t i = 0; i < matrix.size(); ++i)
     violation += of_h.update(i, {products(0, i), products(1, i)});

@@ -1,7 +1,9 @@
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <numeric>
 
+#include "oncoloom/core/parallel.hpp"
 #include "oncoloom/learn/cluster.hpp"
 
 // Points and centres alike are the columns of their matrices.
@@ -15,22 +17,35 @@ struct Assignment {
   explicit Assignment(std::size_t points)
       : labels(points), squares(points, std::numeric_limits<double>::infinity()) {}
   Assignment(const Matrix<double>& points, const Matrix<double>& centres) : Assignment(points.cols()) {
-    for (Index c = 0; c < centres.cols(); ++c) offer(points, centres, c);
+    offer(points, centres, 0, static_cast<Index>(centres.cols()));
   }
 
-  /// Moves the points that are nearer to centre `c`.
-  void offer(const Matrix<double>& points, const Matrix<double>& centres, Index c) {
-    std::vector<double> to_centre(labels.size());
-    for (std::size_t d = 0; d < points.rows(); ++d) {
-      const double centre = centres(d, c);
-      const std::span<const double> row = points.row(d);
-      for (std::size_t i = 0; i < row.size(); ++i) to_centre[i] += (row[i] - centre) * (row[i] - centre);
-    }
-    for (std::size_t i = 0; i < labels.size(); ++i) {
-      labels[i] +=
-          (c - labels[i]) * static_cast<Index>(to_centre[i] < squares[i]);  // a branch would be a coin toss
-      squares[i] = std::min(squares[i], to_centre[i]);
-    }
+  /// Moves the points that are nearer to one of the centres from `from` up to `to`.
+  void offer(const Matrix<double>& points, const Matrix<double>& centres, Index from, Index to) {
+    constexpr std::size_t cached = 512;
+    parallel_blocks(labels.size(), 32 * cached, [&](std::size_t start, std::size_t total) {
+      for (std::size_t first = start; first < start + total; first += cached) {
+        const std::size_t count = std::min(cached, start + total - first);
+        std::array<double, cached> nearest;  // as wide as the squares, so that the choice is vectorised
+        std::copy_n(&labels[first], count, nearest.begin());
+        double* least = &squares[first];
+        for (Index c = from; c < to; ++c) {
+          std::array<double, cached> to_centre{};
+          for (std::size_t d = 0; d < points.rows(); ++d) {
+            const double centre = centres(d, c);
+            const double* row = &points(d, first);
+            for (std::size_t i = 0; i < count; ++i) to_centre[i] += (row[i] - centre) * (row[i] - centre);
+          }
+          const double label = c;
+          for (std::size_t i = 0; i < count; ++i) {
+            const double earlier = nearest[i];
+            nearest[i] = to_centre[i] < least[i] ? label : earlier;
+          }
+          for (std::size_t i = 0; i < count; ++i) least[i] = std::min(least[i], to_centre[i]);
+        }
+        for (std::size_t i = 0; i < count; ++i) labels[first + i] = static_cast<Index>(nearest[i]);
+      }
+    });
   }
 
   [[nodiscard]] double inertia() const { return std::reduce(squares.begin(), squares.end()); }
@@ -43,7 +58,7 @@ Matrix<double> spread_centres(const Matrix<double>& points, std::size_t clusters
   std::size_t chosen = random.below(points.cols());
   for (Index c = 0; c < clusters; ++c) {
     for (std::size_t d = 0; d < points.rows(); ++d) centres(d, c) = points(d, chosen);
-    nearest.offer(points, centres, c);
+    nearest.offer(points, centres, c, c + 1);
     std::partial_sum(nearest.squares.begin(), nearest.squares.end(), cumulative.begin());
     chosen = std::ranges::lower_bound(cumulative, random.uniform() * cumulative.back()) - cumulative.begin();
   }
@@ -74,21 +89,17 @@ Assignment lloyd(const Matrix<double>& points, Matrix<double>& centres, int max_
 
 Indices k_means(const Matrix<double>& points, std::size_t clusters, Random random) {
   // The starts are compared on some of the points, and the best is then fitted to all.
-  constexpr int starts = 10;
+  constexpr std::size_t starts = 10;
   constexpr std::size_t compared_for_each = 400;
   Indices some = random.permutation(points.cols());
   some.resize(std::min(some.size(), compared_for_each * clusters));
   const Matrix<double> sample = points.select(all_indices(points.rows()), some);
-  Matrix<double> best;
-  double least = 0;
-  for (int start = 0; start < starts; ++start) {
-    Matrix<double> centres = spread_centres(sample, clusters, random);
-    if (const double inertia = lloyd(sample, centres, 100).inertia(); start == 0 || inertia < least) {
-      least = inertia;
-      best = std::move(centres);
-    }
-  }
-  return lloyd(points, best, 10).labels;
+  std::array<Matrix<double>, starts> centres;
+  for (Matrix<double>& start : centres) start = spread_centres(sample, clusters, random);
+  std::array<double, starts> inertias{};
+  parallel_for(starts,
+               [&](std::size_t start) { inertias[start] = lloyd(sample, centres[start], 100).inertia(); });
+  return lloyd(points, centres[std::ranges::min_element(inertias) - inertias.begin()], 10).labels;
 }
 
 }  // namespace oncoloom::learn

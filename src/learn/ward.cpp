@@ -5,6 +5,7 @@
 
 #include "oncoloom/compute/host.hpp"
 #include "oncoloom/core/bit_matrix.hpp"
+#include "oncoloom/core/parallel.hpp"
 #include "oncoloom/learn/cluster.hpp"
 
 namespace oncoloom::learn {
@@ -23,14 +24,16 @@ Matrix<double> distance_sums(const Matrix<double>& points, std::span<const doubl
   for (const Index label : labels) ++sizes[label];
 
   Matrix<double> sums(labels.size(), clusters);
-  std::vector<double> squares(labels.size());
-  for (std::size_t i = 0; i < order.size(); ++i) {
-    compute::squared_distances(sorted, i, squares);
-    for (std::size_t c = 0, first = 0; c < clusters; first += sizes[c++]) {
-      sums(order[i], c) = compute::weighted_root_sum(std::span(squares).subspan(first, sizes[c]),
-                                                     std::span(weights).subspan(first, sizes[c]));
+  parallel_blocks(order.size(), 512, [&](std::size_t start, std::size_t count) {
+    std::vector<double> squares(labels.size());
+    for (std::size_t i = start; i < start + count; ++i) {
+      compute::squared_distances(sorted, i, squares);
+      for (std::size_t c = 0, first = 0; c < clusters; first += sizes[c++]) {
+        sums(order[i], c) = compute::weighted_root_sum(std::span(squares).subspan(first, sizes[c]),
+                                                       std::span(weights).subspan(first, sizes[c]));
+      }
     }
-  }
+  });
   return sums;
 }
 

@@ -23,7 +23,7 @@ constexpr double min_frequency = 0.05;
 constexpr double max_correlation = 0.45;
 constexpr std::size_t linkage_window = 50;
 constexpr std::size_t components = 4;
-constexpr std::size_t read_together = 256;
+constexpr std::size_t batch_bytes = 16 << 20;
 constexpr std::string_view task = "inferring ancestry";
 
 struct Marker {
@@ -40,16 +40,30 @@ std::vector<T> evenly_spaced(const std::vector<T>& items, std::size_t most) {
   return some;
 }
 
-/// Calls use(position in `variants`, carriers, row of those) for each variant.
+/// Calls use(position in `variants` of the first, carriers) for some variants at a time.
 template <class Use>
-void for_each_variant(const CarrierReader& reader, std::span<const Index> variants, Monitor& monitor,
-                      Use use) {
-  for (std::size_t first = 0; first < variants.size(); first += read_together) {
+void for_each_batch(const CarrierReader& reader, std::span<const Index> variants, Monitor& monitor, Use use) {
+  const std::size_t together =
+      std::clamp<std::size_t>(batch_bytes / reader.row_bytes() / 128 * 128, 128, 2048);
+  for (std::size_t first = 0; first < variants.size(); first += together) {
     monitor.progress(task, static_cast<double>(first) / static_cast<double>(variants.size()));
-    const Carriers read =
-        reader.read(variants.subspan(first, std::min(read_together, variants.size() - first)), Allele::alt);
-    for (std::size_t row = 0; row < read.bits.rows(); ++row) use(first + row, read, row);
+    use(first,
+        reader.read(variants.subspan(first, std::min(together, variants.size() - first)), Allele::alt));
   }
+}
+
+/// Row k of `scores` += weights(k, first + m) for the carriers of each marker m, in the markers' order.
+void add_weights(const BitMatrix& carriers, const Matrix<float>& weights, std::size_t first,
+                 Matrix<float>& scores) {
+  constexpr std::size_t cached = 2048;  // samples
+  parallel_blocks(scores.cols(), cached, [&](std::size_t start, std::size_t count) {
+    for (std::size_t m = 0; m < carriers.rows(); ++m) {
+      for (std::size_t k = 0; k < scores.rows(); ++k) {
+        compute::add_where(carriers.row(m).subspan(start / word_bits, count / word_bits),
+                           weights(k, first + m), scores.row(k).subspan(start, count));
+      }
+    }
+  });
 }
 
 /// The common ones of `variants` that are not linked to those just before them.
@@ -57,7 +71,7 @@ std::vector<Marker> thin(const CarrierReader& reader, const Indices& variants, d
                          Monitor& monitor) {
   std::vector<Marker> markers;
   BitMatrix recent(linkage_window, compute::padded_bits(static_cast<std::size_t>(samples)));
-  for_each_variant(reader, variants, monitor, [&](std::size_t v, const Carriers& read, std::size_t row) {
+  const auto consider = [&](std::size_t v, const Carriers& read, std::size_t row) {
     const Marker marker{variants[v], compute::count_ones(read.bits.row(row)) / samples};
     if (std::min(marker.frequency, 1 - marker.frequency) < min_frequency || read.poorly_called[row]) return;
     for (std::size_t m = markers.size(); m-- > markers.size() - std::min(linkage_window, markers.size());) {
@@ -67,6 +81,9 @@ std::vector<Marker> thin(const CarrierReader& reader, const Indices& variants, d
     }
     std::ranges::copy(read.bits.row(row), recent.row(markers.size() % linkage_window).begin());
     markers.push_back(marker);
+  };
+  for_each_batch(reader, variants, monitor, [&](std::size_t first, const Carriers& read) {
+    for (std::size_t row = 0; row < read.bits.rows(); ++row) consider(first + row, read, row);
   });
   return markers;
 }
@@ -89,18 +106,22 @@ std::vector<Marker> find_markers(const io::Variants& all, const CarrierReader& r
 Matrix<double> principal_axes(const std::vector<Marker>& markers, const BitMatrix& carriers,
                               std::size_t samples) {
   const auto covariance_times = [&](const Matrix<double>& loadings) {
-    std::vector<float> scores(carriers.cols());
+    Matrix<float> weights(1, markers.size());
     double offset = 0;
     for (std::size_t m = 0; m < markers.size(); ++m) {
       const double weight = loadings(0, m) / markers[m].sd();
-      compute::add_where(carriers.row(m), static_cast<float>(weight), scores);
+      weights(0, m) = static_cast<float>(weight);
       offset += weight * markers[m].frequency;
     }
-    for (float& score : std::span(scores).first(samples)) score -= static_cast<float>(offset);
+    Matrix<float> scores(1, carriers.cols());
+    add_weights(carriers, weights, 0, scores);
+    for (float& score : scores.flat().first(samples)) score -= static_cast<float>(offset);
     Matrix<double> product(1, markers.size());  // the scores add up to zero, so a marker needs no centring
-    for (std::size_t m = 0; m < markers.size(); ++m) {
-      product(0, m) = compute::sum_where(carriers.row(m), scores) / markers[m].sd();
-    }
+    parallel_blocks(markers.size(), 256, [&](std::size_t first, std::size_t count) {
+      for (std::size_t m = first; m < first + count; ++m) {
+        product(0, m) = compute::sum_where(carriers.row(m), scores.flat()) / markers[m].sd();
+      }
+    });
     return product;
   };
   Matrix<double> axes = learn::leading_eigenvectors(covariance_times, markers.size(),
@@ -142,16 +163,13 @@ Indices infer_strata(const io::Genotypes& genotypes, const Indices& columns, run
 
   Indices variants;
   for (const Marker& marker : markers) variants.push_back(marker.variant);
-  const Matrix<double> axes =
-      principal_axes(markers, of_fitted.read(variants, Allele::alt).bits, fitted.size());
+  const Matrix<float> axes =
+      principal_axes(markers, of_fitted.read(variants, Allele::alt).bits, fitted.size()).cast<float>();
   Matrix<float> scores(components, compute::padded_bits(columns.size()));
   Stage applying(monitor, 0.6, 1);
-  for_each_variant(CarrierReader(genotypes, columns), variants, applying,
-                   [&](std::size_t m, const Carriers& read, std::size_t row) {
-                     for (std::size_t k = 0; k < components; ++k) {
-                       compute::add_where(read.bits.row(row), static_cast<float>(axes(k, m)), scores.row(k));
-                     }
-                   });
+  for_each_batch(
+      CarrierReader(genotypes, columns), variants, applying,
+      [&](std::size_t first, const Carriers& read) { add_weights(read.bits, axes, first, scores); });
   return learn::k_means(scores.select(all_indices(components), all_indices(columns.size())).cast<double>(),
                         strata, scheduler.random("strata"));
 }

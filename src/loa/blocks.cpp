@@ -1,11 +1,14 @@
 #include "loa/blocks.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <optional>
 
 #include "loa/linkage.hpp"
 #include "oncoloom/compute/host.hpp"
+#include "oncoloom/core/error.hpp"
 
 // Scores are log posterior odds, up to a constant: half a chi-square, plus a log prior.
 namespace oncoloom::loa {
@@ -28,6 +31,8 @@ constexpr double min_support = 0.5;
 constexpr std::size_t max_modules = 3;
 constexpr double max_gap = 3;  ///< A module that scores this far below the best is not worth a test.
 constexpr double no_evidence = -1000;
+/// Variants of similar frequency are compared in pairs, so the time grows with the square of their number.
+constexpr std::size_t max_linked = 250000;
 
 struct Block {
   Index centre = 0;
@@ -73,9 +78,15 @@ bool take_if_new(Active active, std::vector<Active>& taken) {
 
 class Search {
  public:
-  Search(const GeneData& gene, const Half& training)
-      : bits_(gene.read.bits), training_(training), linkage_(gene, min_carriers * loosest_link) {
-    cover();
+  Search(const GeneData& gene, const Half& training, Monitor& monitor)
+      : bits_(gene.read.bits), training_(training), linkage_(gene, training, min_carriers * loosest_link) {
+    if (linkage_.rows().size() > max_linked) {
+      throw InputError(
+          fmt::format("{} has {} variants with {} or more carriers, and blocks compares at most {}",
+                      gene.name, linkage_.rows().size(), min_carriers * loosest_link, max_linked),
+          "give --min-freq or --region, or leave blocks out of --approaches");
+    }
+    cover(monitor);
   }
 
   /// The best candidates that differ in who is active.
@@ -123,21 +134,21 @@ class Search {
   /// That the samples in both sets are more often cases than the rest of their strata.
   double evidence(std::span<const Word> a, std::span<const Word> b) {
     training_.tabulate(a, b, tables_);
-    Index active = 0;
-    for (const stats::TwoByTwo& table : tables_) active += table.a + table.c;
-    if (active < min_active) return no_evidence;
+    const Association counts = count_active(tables_);
+    if (counts.active_cases + counts.active_controls < min_active) return no_evidence;
     const auto [excess, variance] = stats::excess_cases(tables_);
     return excess > 0 ? excess * excess / variance / 2 : no_evidence;
   }
 
   /// At each cut, any variant that is in no block yet becomes the centre of one.
-  void cover() {
+  void cover(Monitor& monitor) {
     std::vector<std::vector<bool>> covered(covering_cuts.size(), std::vector<bool>(bits_.rows()));
     for (const Index centre : linkage_.rows()) {
       if (linkage_.carriers(centre) < min_carriers) break;
       const Indices open =
           indices_where(covered.size(), [&](Index level) { return !covered[level][centre]; });
       if (open.empty()) continue;
+      if (blocks_.size() % 64 == 63) monitor.progress(genes_task, 0);  // only so that it can be cancelled
       const Neighbours neighbours = linkage_.around(centre, covering_cuts[open.back()]);
       std::size_t last_size = 0;
       for (const Index level : open) {
@@ -219,8 +230,8 @@ class Search {
 
 }  // namespace
 
-std::vector<Members> find_blocks(const GeneData& gene, const Half& training) {
-  Search search(gene, training);
+std::vector<Members> find_blocks(const GeneData& gene, const Half& training, Monitor& monitor) {
+  Search search(gene, training, monitor);
   std::vector<Refined> refined;
   for (const Candidate& candidate : search.shortlist()) {
     if (auto result = search.refine(candidate)) refined.push_back(std::move(*result));

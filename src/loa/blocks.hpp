@@ -11,6 +11,7 @@ struct Members {
 };
 
 /// The gene's few blocks and pairs of blocks that best explain the training half's labels, best first.
-[[nodiscard]] std::vector<Members> find_blocks(const GeneData& gene, const Half& training);
+/// Throws InputError for a gene that would take too long.
+[[nodiscard]] std::vector<Members> find_blocks(const GeneData& gene, const Half& training, Monitor& monitor);
 
 }  // namespace oncoloom::loa

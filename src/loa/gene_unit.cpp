@@ -1,7 +1,6 @@
 #include "loa/gene_unit.hpp"
 
 #include <algorithm>
-#include <map>
 #include <unordered_map>
 
 #include "loa/blocks.hpp"
@@ -31,51 +30,14 @@ bool needs_network(Approach approach) {
   return approach == Approach::lcw_sg || approach == Approach::gmf_nmf || approach == Approach::gmf_pca;
 }
 
-using Candidates = std::map<Approach, std::vector<Members>>;
+bool applies(Approach approach, std::size_t variants, const Options& options) {
+  return !needs_network(approach) || variants <= options.max_variants;
+}
 
 std::vector<Members> members_of(const Indices& labels, const Indices& rows) {
   std::vector<Members> modules(labels.empty() ? 0 : std::ranges::max(labels) + 1);
   for (Index v = 0; v < labels.size(); ++v) modules[labels[v]].first.push_back(rows[v]);
   return modules;
-}
-
-/// Replaces the one module of each approach that works on the network.
-void divide_network(const GeneData& gene, const Study& study, run::Unit& unit, Candidates& candidates) {
-  Network network = build_network(gene, study.training(), study.options.epsilon);
-  if (!network.can_be_divided()) return;
-  const auto divide = [&](Approach approach, const auto& embed) {
-    const auto modules = candidates.find(approach);
-    if (modules != candidates.end())
-      modules->second = members_of(embed().modules(study.options.max_modules), gene.kept);
-  };
-  const Matrix<Index> walks =
-      candidates.contains(Approach::lcw_sg) ? random_walks(network, unit.random) : Matrix<Index>();
-  // SkipGram no longer needs the network, so an idle thread can do the others meanwhile.
-  parallel_for(2, [&](std::size_t task) {
-    if (task == 0) {
-      Stage stage(unit.monitor, 0, 0.7);
-      divide(Approach::lcw_sg, [&] { return embed_walks(walks, gene.kept.size(), unit.random, stage); });
-    } else {
-      divide(Approach::gmf_pca, [&] { return embed_by_pca(network); });
-      divide(Approach::gmf_nmf, [&] { return embed_by_nmf(std::move(network)); });
-    }
-  });
-}
-
-Candidates propose(const GeneData& gene, const Study& study, run::Unit& unit) {
-  const std::size_t count = gene.kept.size();
-  Candidates candidates;
-  bool with_network = false;
-  for (const Approach approach : study.options.approaches) {
-    if (needs_network(approach) && count > study.options.max_variants) continue;
-    with_network = with_network || needs_network(approach);
-    candidates[approach] =
-        approach == Approach::blocks
-            ? find_blocks(gene, study.training())
-            : members_of(approach == Approach::ctrl_inv ? all_indices(count) : Indices(count), gene.kept);
-  }
-  if (with_network) divide_network(gene, study, unit, candidates);
-  return candidates;
 }
 
 /// Tests modules in both halves. Linked and rare variants often give the same tables, so tails are kept.
@@ -91,10 +53,9 @@ class Tester {
       const Active active = half.active(gene_.read.bits, approach, rows, second, load / half.samples());
       half.tabulate(active, active, tables_);
       const std::span<double> cells = out.subspan(h * per_half);
-      for (const stats::TwoByTwo& stratum : tables_) {
-        cells[cases] += stratum.a;
-        cells[controls] += stratum.c;
-      }
+      const Association counts = count_active(tables_);
+      cells[cases] = counts.active_cases;
+      cells[controls] = counts.active_controls;
       cells[p] = tail();
     }
     const stats::OddsRatio ratio = stats::odds_ratio(tables_);
@@ -115,6 +76,90 @@ class Tester {
   const Study& study_;
   Tables tables_;
   std::unordered_map<std::string, double> tails_;
+};
+
+/// Finds and tests a gene's modules. Its parts are independent, so threads without a gene take some of them.
+class Analysis {
+ public:
+  Analysis(const GeneData& gene, const Study& study, run::Unit& unit)
+      : gene_(gene), study_(study), unit_(unit) {}
+
+  void run(Archive& result) {
+    const std::vector<Approach>& approaches = study_.options.approaches;
+    parallel_for(2, [&](std::size_t task) {
+      if (task == 0) return divide_network();
+      if (wants(Approach::blocks))
+        test(Approach::blocks, find_blocks(gene_, study_.training(), study_.monitor));
+      if (wants(Approach::ctrl_gla)) test(Approach::ctrl_gla, as_one());
+      if (wants(Approach::ctrl_inv))
+        test(Approach::ctrl_inv, members_of(all_indices(gene_.kept.size()), gene_.kept));
+    });
+    for (const Approach approach : approaches)
+      result.arrays.merge(tested_[static_cast<std::size_t>(approach)].arrays);
+  }
+
+ private:
+  [[nodiscard]] bool wants(Approach approach) const {
+    return std::ranges::count(study_.options.approaches, approach) > 0 &&
+           applies(approach, gene_.kept.size(), study_.options);
+  }
+  [[nodiscard]] std::vector<Members> as_one() const {
+    return members_of(Indices(gene_.kept.size()), gene_.kept);
+  }
+
+  void divide_network() {
+    if (!wants(Approach::lcw_sg) && !wants(Approach::gmf_nmf) && !wants(Approach::gmf_pca)) return;
+    Network network = build_network(gene_, study_.training(), study_.options.epsilon);
+    const bool divisible = network.can_be_divided();
+    const auto divide = [&](Approach approach, const auto& embed) {
+      if (!wants(approach)) return;
+      test(approach,
+           divisible ? members_of(embed().modules(study_.options.max_modules), gene_.kept) : as_one());
+    };
+    const Matrix<Index> walks =
+        divisible && wants(Approach::lcw_sg) ? random_walks(network, unit_.random) : Matrix<Index>();
+    // SkipGram no longer needs the network, which the last of the others uses up.
+    parallel_for(2, [&](std::size_t task) {
+      if (task == 0) {
+        Stage stage(unit_.monitor, 0, 0.7);
+        divide(Approach::lcw_sg, [&] { return embed_walks(walks, gene_.kept.size(), unit_.random, stage); });
+      } else {
+        divide(Approach::gmf_pca, [&] { return embed_by_pca(network); });
+        divide(Approach::gmf_nmf, [&] { return embed_by_nmf(std::move(network)); });
+      }
+    });
+  }
+
+  void test(Approach approach, const std::vector<Members>& modules) {
+    constexpr std::size_t together = 2048;
+    Indices members;
+    Indices starts;
+    Matrix<Index> sizes(modules.size(), 2);
+    for (std::size_t m = 0; m < modules.size(); ++m) {
+      const auto& [first, second] = modules[m];
+      starts.push_back(static_cast<Index>(members.size()));
+      members.insert(members.end(), first.begin(), first.end());
+      members.insert(members.end(), second.begin(), second.end());
+      sizes(m, 0) = static_cast<Index>(first.size() + second.size());
+      sizes(m, 1) = static_cast<Index>(first.size());
+    }
+    Matrix<double> tests(modules.size(), width);
+    parallel_blocks(modules.size(), together, [&](std::size_t first, std::size_t count) {
+      Tester tester(gene_, study_);
+      for (std::size_t m = first; m < first + count; ++m) {
+        tester.test(approach, std::span(members).subspan(starts[m], sizes(m, 0)), sizes(m, 1), tests.row(m));
+      }
+    });
+    Archive& tested = tested_[static_cast<std::size_t>(approach)];
+    tested.arrays[key(approach, "members")] = as_row(members);
+    tested.arrays[key(approach, "sizes")] = std::move(sizes);
+    tested.arrays[key(approach, "tests")] = std::move(tests);
+  }
+
+  const GeneData& gene_;
+  const Study& study_;
+  run::Unit& unit_;
+  std::array<Archive, approach_names.size()> tested_;
 };
 
 /// Of the single variants with enough carriers for it to follow its distribution.
@@ -143,6 +188,10 @@ void read_modules(const Archive& unit, Approach approach, const Indices& place_o
     }
     const auto in_half = [&](std::size_t h) {
       const std::span<const double> cells = table.row(m).subspan(h * per_half);
+      if (!std::ranges::all_of(cells.first(per_half),
+                               [](double value) { return value >= 0 && value < absent; })) {
+        unit.reject(key(approach, "tests"));
+      }
       return Association{static_cast<Index>(cells[cases]), static_cast<Index>(cells[controls]), cells[p]};
     };
     gene.modules.push_back({{approach, m + 1, static_cast<Index>(first), sizes(m, 0), sizes(m, 1)},
@@ -166,23 +215,7 @@ Archive analyse_gene(const Gene& gene, const Study& study, run::Unit& unit) {
   result.arrays["poorly_called"] =
       as_row(indices_where(count, [&](Index v) { return data.read.poorly_called[v]; }));
   result.arrays["chi_squares"] = as_row(chi_squares(data, study.halves[1]));
-  Tester tester(data, study);
-  for (const auto& [approach, modules] : propose(data, study, unit)) {
-    Indices members;
-    Matrix<Index> sizes(modules.size(), 2);
-    Matrix<double> tests(modules.size(), width);
-    for (std::size_t m = 0; m < modules.size(); ++m) {
-      const auto& [first, second] = modules[m];
-      members.insert(members.end(), first.begin(), first.end());
-      members.insert(members.end(), second.begin(), second.end());
-      sizes(m, 0) = static_cast<Index>(first.size() + second.size());
-      sizes(m, 1) = static_cast<Index>(first.size());
-      tester.test(approach, std::span(members).last(sizes(m, 0)), first.size(), tests.row(m));
-    }
-    result.arrays[key(approach, "members")] = as_row(members);
-    result.arrays[key(approach, "sizes")] = std::move(sizes);
-    result.arrays[key(approach, "tests")] = std::move(tests);
-  }
+  Analysis(data, study, unit).run(result);
   return result;
 }
 
@@ -191,8 +224,8 @@ double bytes_needed(const Gene& gene, const Study& study) {
   const double nodes = std::ranges::any_of(study.options.approaches, needs_network)
                            ? std::min(variants, static_cast<double>(study.options.max_variants))
                            : 0;
-  // The carriers, and their training half again as blocks or transposed; the network, with its walks' sums.
-  return static_cast<double>(study.reader.row_bytes()) * (1.5 * variants + 256) + 4.25 * nodes * nodes +
+  // The carriers, and their training half again as blocks and transposed.
+  return static_cast<double>(study.reader.row_bytes()) * (2 * variants + 256) + network_bytes(nodes) +
          4096 * variants + static_cast<double>(study.reader.scratch_bytes());
 }
 
@@ -203,11 +236,13 @@ GeneModules read_gene(const Archive& unit, const Gene& gene, const Options& opti
   const Indices poorly_called = unit.indices("poorly_called", count);
   const Indices of_ref = unit.indices("of_ref", count);
   const auto carriers = unit.array<Index>("carriers", 1, kept.size()).flat();
-  GeneModules result{gene.name, pick(gene.variants, kept), {carriers.begin(), carriers.end()}};
+  GeneModules result{gene.name};
+  tally.used += kept.size();
   Indices place_of(count, absent);
   for (Index i = 0; i < kept.size(); ++i) {
     place_of[kept[i]] = i;
-    result.of_ref.push_back(std::ranges::binary_search(of_ref, kept[i]));
+    result.variants.push_back(
+        {gene.variants[kept[i]], carriers[i], std::ranges::binary_search(of_ref, kept[i])});
   }
   for (Index v = 0; v < count; ++v) {
     if (place_of[v] != absent) continue;
@@ -215,13 +250,12 @@ GeneModules read_gene(const Archive& unit, const Gene& gene, const Options& opti
         .push_back(gene.variants[v]);
   }
   for (const Approach approach : options.approaches) {
-    if (needs_network(approach) && kept.size() > options.max_variants) {
-      tally.too_large.push_back(gene.name);
-    } else {
+    if (applies(approach, kept.size(), options)) {
       read_modules(unit, approach, place_of, result);
+    } else {
+      tally.too_large.push_back(gene.name);
     }
   }
-  result.modules.shrink_to_fit();
   return result;
 }
 

@@ -13,6 +13,7 @@ namespace oncoloom::loa {
 /// What is gathered over all genes: the held-out statistics of single variants, and what was left out.
 struct Tally {
   std::vector<double> chi_squares;
+  std::size_t used = 0;  ///< Variants.
   Indices poorly_called;
   Indices too_rare;
   Names too_large;  ///< Genes.

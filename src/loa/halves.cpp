@@ -4,6 +4,15 @@
 
 namespace oncoloom::loa {
 
+Association count_active(const Tables& tables) {
+  Association counts{.p = not_available};
+  for (const stats::TwoByTwo& stratum : tables) {
+    counts.active_cases += stratum.a;
+    counts.active_controls += stratum.c;
+  }
+  return counts;
+}
+
 Half::Half(const std::vector<Indices>& cells, Indices& layout) : first_word_(layout.size() / word_bits) {
   for (const Indices& cell : cells) {
     const auto start = layout.insert(layout.end(), cell.begin(), cell.end());

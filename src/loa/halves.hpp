@@ -13,6 +13,9 @@ using Active = std::vector<Word>;
 /// Active by case, for each stratum.
 using Tables = std::vector<stats::TwoByTwo>;
 
+/// Over all strata, and without a p.
+[[nodiscard]] Association count_active(const Tables& tables);
+
 /// Samples that are tested together, as a stretch of each variant's row that is quick to count: cases before
 /// controls, each by stratum, and every such cell starting on a word of its own.
 class Half {

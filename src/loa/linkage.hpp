@@ -17,7 +17,7 @@ struct Neighbours {
 class Linkage {
  public:
   /// Rarer variants are left out.
-  Linkage(const GeneData& gene, double min_carriers);
+  Linkage(const GeneData& gene, const Half& training, double min_carriers);
 
   /// The commonest first.
   [[nodiscard]] const Indices& rows() const { return rows_; }
@@ -25,7 +25,11 @@ class Linkage {
   [[nodiscard]] Neighbours around(Index centre, double cut) const;
 
  private:
+  /// The Jaccard index of two rows, or anything below `cut` if it is.
+  [[nodiscard]] double link(Index a, Index b, double cut) const;
+
   const GeneData& gene_;
+  std::size_t training_words_;
   Indices rows_;
 };
 

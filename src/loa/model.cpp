@@ -25,7 +25,8 @@ std::string digest_of(const Participants& participants, const io::Genotypes& gen
 Model::Model(const Result& result, const io::Genotypes& genotypes)
     : training_samples(static_cast<Index>(std::count(result.trains.begin(), result.trains.end(), true))),
       cohort(digest_of(result.participants, genotypes)) {
-  for (const GeneModules& gene : result.genes) {
+  for (std::size_t g = 0; g < result.genes.size(); ++g) {
+    const GeneModules gene = result.genes[g];
     Indices saved_as(gene.variants.size(), absent);
     for (const Module& module : gene.modules) {
       if (!module.accepted()) continue;
@@ -35,12 +36,12 @@ Model::Model(const Result& result, const io::Genotypes& genotypes)
       for (const Index v : module.in(gene.members)) {
         if (saved_as[v] == absent) {
           saved_as[v] = static_cast<Index>(variants.size());
-          io::Variant variant = genotypes.variants()[gene.variants[v]];
-          if (gene.of_ref[v]) {  // an unknown allele becomes "-", so that the two still differ
+          io::Variant variant = genotypes.variants()[gene.variants[v].variant];
+          if (gene.variants[v].of_ref) {  // an unknown allele becomes "-", so that the two still differ
             variant.alt = std::exchange(variant.ref, variant.alt.empty() ? "-" : variant.alt);
           }
           variants.add(variant);
-          carriers.push_back(gene.carriers[v]);
+          carriers.push_back(gene.variants[v].carriers);
         }
         members.push_back(saved_as[v]);
       }
@@ -86,7 +87,8 @@ Model::Model(const Archive& archive)
       genes(archive.list("genes")),
       cohort(archive.text("cohort")) {
   if (training_samples == 0) archive.reject("training_samples");
-  carriers = archive.indices("carriers", training_samples + 1);
+  carriers = archive.indices("carriers", std::size_t{training_samples} + 1);
+  if (std::ranges::count(carriers, 0) > 0) archive.reject("carriers");
   const auto& positions = archive.array<double>("positions", 1, carriers.size());
   const auto list = [&](const char* name) {
     if (archive.list(name).size() != carriers.size()) archive.reject(name);
@@ -102,12 +104,18 @@ Model::Model(const Archive& archive)
   members = archive.indices("members", carriers.size());
   const auto& definitions = archive.array<Index>("modules", {}, width);
   const auto& evidence = archive.array<double>("evidence", definitions.rows(), 2);
+  Indices gene_of(carriers.size(), absent);  // genes are scored at once, so no two may share an entry
   for (std::size_t m = 0, first = 0; m < definitions.rows(); first += definitions(m++, of_size)) {
     const std::span<const Index> row = definitions.row(m);
     if (row[of_approach] >= approach_names.size() || row[of_gene] >= genes.size() ||
         row[of_first_block] == 0 || row[of_first_block] > row[of_size] ||
-        first + row[of_size] > members.size()) {
+        first + row[of_size] > members.size() || (m > 0 && row[of_gene] < modules.back().gene) ||
+        (row[of_first_block] < row[of_size] && static_cast<Approach>(row[of_approach]) != Approach::blocks)) {
       archive.reject("modules");
+    }
+    for (const Index v : std::span(members).subspan(first, row[of_size])) {
+      if (gene_of[v] != absent && gene_of[v] != row[of_gene]) archive.reject("members");
+      gene_of[v] = row[of_gene];
     }
     modules.push_back({{static_cast<Approach>(row[of_approach]), row[of_number], static_cast<Index>(first),
                         row[of_size], row[of_first_block]},

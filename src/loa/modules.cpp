@@ -4,67 +4,28 @@
 
 #include <algorithm>
 #include <cmath>
-#include <condition_variable>
-#include <mutex>
 
+#include "loa/budget.hpp"
 #include "loa/gene_unit.hpp"
 #include "oncoloom/core/error.hpp"
-#include "oncoloom/stats/inference.hpp"
+#include "oncoloom/core/resources.hpp"
 #include "oncoloom/stats/ranks.hpp"
 
 namespace oncoloom::loa {
 namespace {
 
-/// Holds a thread back until there is memory for its work.
-class Budget {
- public:
-  explicit Budget(double bytes) : bytes_(bytes) {}
-
-  class Share {
-   public:
-    Share(Budget& budget, double bytes) : budget_(budget), bytes_(std::ceil(bytes)) {
-      std::unique_lock lock(budget_.mutex_);
-      budget_.freed_.wait(lock,
-                          [&] { return budget_.used_ == 0 || budget_.used_ + bytes_ <= budget_.bytes_; });
-      budget_.used_ += bytes_;
-    }
-    Share(const Share&) = delete;
-    Share& operator=(const Share&) = delete;
-    ~Share() {
-      const std::scoped_lock lock(budget_.mutex_);
-      budget_.used_ -= bytes_;
-      budget_.freed_.notify_all();
-    }
-
-   private:
-    Budget& budget_;
-    double bytes_;
-  };
-
- private:
-  double bytes_;
-  double used_ = 0;
-  std::mutex mutex_;
-  std::condition_variable freed_;
-};
-
-/// What --memory leaves for genes, beside the lists of samples, variants and results.
-double bytes_for_genes(const io::Genotypes& genotypes, const Study& study, const Gene& largest,
-                       Monitor& monitor) {
-  constexpr double gigabyte = 1e9;
-  const double allowed = study.options.memory * gigabyte;
-  const double lists = 1e8 + 400 * static_cast<double>(genotypes.samples.size()) +
-                       300 * static_cast<double>(genotypes.variants().size());
-  const double left = std::max(allowed / 4, allowed - lists);
-  const double most = bytes_needed(largest, study);
-  if (most > left) {
-    monitor.warn(fmt::format("{} may need {:.2g} GB, which is more than --memory leaves, so it runs alone",
-                             largest.name, most / gigabyte));
-  } else if (most * thread_count() > left) {
-    monitor.note(fmt::format("--memory lets {} genes as large as {} run at once", std::floor(left / most),
-                             largest.name));
+/// What the genes that are being worked on may take together.
+std::size_t bytes_for_genes(const Study& study, const Gene& largest) {
+  constexpr double gigabyte = 1 << 30;
+  constexpr double share = 0.8;  // the rest is for threads' stacks, units being written and freed pages
+  const std::optional<double>& cap = study.options.memory;
+  const double left = available_memory();
+  const double bytes = share * (cap ? std::clamp(*cap * gigabyte - resident_memory(), 0.0, left) : left);
+  if (const double most = bytes_needed(largest, study); most * thread_count() > bytes) {
+    study.monitor.note(fmt::format("{} may need {}, so genes of its size run {} at a time", largest.name,
+                                   spell_bytes(most), std::max(1.0, std::floor(bytes / most))));
   }
-  return left;
+  return static_cast<std::size_t>(bytes);
 }
 
 double inflation_factor(std::vector<double> chi_squares, std::size_t genes, Monitor& monitor) {
@@ -92,19 +53,18 @@ Result analyse(const io::Genotypes& genotypes, const std::vector<Gene>& genes, c
   Names ids;
   for (const Index g : order) ids.push_back(unit_id(genes[g]));
   Monitor& monitor = scheduler.monitor();
-  Budget budget(bytes_for_genes(genotypes, study, genes[order.front()], monitor));
-  std::vector<Archive> units = scheduler.run("analysing genes", ids, [&](run::Unit& unit) {
-    const Gene& gene = genes[order[unit.index]];
-    const Budget::Share share(budget, bytes_needed(gene, study));
-    unit.monitor.progress("analysing genes", 0);  // the work may have been cancelled meanwhile
-    return analyse_gene(gene, study, unit);
-  });
-
+  Budget budget(bytes_for_genes(study, genes[order.front()]));
   Tally tally;
-  Result result{std::vector<GeneModules>(genes.size())};
-  for (std::size_t u = 0; u < units.size(); ++u) {
-    result.genes[order[u]] = read_gene(std::exchange(units[u], {}), genes[order[u]], study.options, tally);
-  }
+  Result result{GeneResults(genes.size())};
+  const auto work = [&](run::Unit& unit) {
+    const Gene& gene = genes[order[unit.index]];
+    const Budget::Share share(budget, static_cast<std::size_t>(bytes_needed(gene, study)));
+    unit.monitor.progress(genes_task, 0);  // the work may have been cancelled meanwhile
+    return analyse_gene(gene, study, unit);
+  };
+  scheduler.run_each(genes_task, ids, work, [&](std::size_t u, const Archive& unit) {
+    result.genes.set(order[u], read_gene(unit, genes[order[u]], study.options, tally));
+  });
   const auto names_of = [&](Indices& variants) {
     std::ranges::sort(variants);
     variants.erase(std::unique(variants.begin(), variants.end()), variants.end());
@@ -115,32 +75,13 @@ Result analyse(const io::Genotypes& genotypes, const std::vector<Gene>& genes, c
   monitor.dropped("variants with over 10% of their calls missing", names_of(tally.poorly_called));
   monitor.dropped("variants with too few training carriers", names_of(tally.too_rare));
   monitor.dropped("networks of genes above --max-variants", distinct(std::move(tally.too_large)));
+  if (tally.used == 0) {
+    throw InputError(
+        genotypes.source + ": no gene has a usable variant",
+        "a variant needs a call in 90% of the samples, and a training carrier; see also --min-freq");
+  }
   result.inflation = inflation_factor(std::move(tally.chi_squares), genes.size(), monitor);
   return result;
-}
-
-/// Sets the q-values of one approach's modules.
-Summary conclude(Approach approach, std::vector<GeneModules>& genes) {
-  Summary summary{approach};
-  std::vector<Module*> accepted;
-  std::vector<double> p;
-  for (GeneModules& gene : genes) {
-    for (Module& module : gene.modules) {
-      if (module.approach != approach) continue;
-      ++summary.candidates;
-      if (!module.accepted()) continue;
-      accepted.push_back(&module);
-      p.push_back(module.test.p);
-    }
-  }
-  const std::vector<double> q = stats::benjamini_hochberg(p);
-  summary.accepted = accepted.size();
-  for (std::size_t i = 0; i < accepted.size(); ++i) {
-    accepted[i]->q = q[i];
-    summary.reproduced += accepted[i]->reproduced() ? 1 : 0;
-    summary.discoveries += q[i] < significance ? 1 : 0;
-  }
-  return summary;
 }
 
 }  // namespace
@@ -151,11 +92,6 @@ Result find_modules(const Cohort& cohort, const Selection& selection, const Opti
   const std::vector<Gene> genes = locate_genes(cohort.genotypes, selection, monitor);
   Study study(cohort, options, scheduler);
   Result result = analyse(cohort.genotypes, genes, study, scheduler);
-  if (std::ranges::all_of(result.genes, [](const GeneModules& gene) { return gene.variants.empty(); })) {
-    throw InputError(
-        cohort.genotypes.source + ": no gene has a usable variant",
-        "a variant needs a call in 90% of the samples, and a training carrier; see also --min-freq");
-  }
   result.participants = std::move(study.participants);
   result.trains.resize(cohort.genotypes.samples.size());
   for (const Index sample : std::span(study.layout).first(study.training().words() * word_bits)) {
@@ -163,7 +99,7 @@ Result find_modules(const Cohort& cohort, const Selection& selection, const Opti
   }
 
   for (const Approach approach : options.approaches) {
-    const Summary& summary = result.summaries.emplace_back(conclude(approach, result.genes));
+    const Summary& summary = result.summaries.emplace_back(result.genes.conclude(approach));
     monitor.note(fmt::format(
         "{}: {} candidates, {} accepted, {} reproduced (chance gives up to 5%), {} with q < 0.05",
         name_of(approach), summary.candidates, summary.accepted, summary.reproduced, summary.discoveries));

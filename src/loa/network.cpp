@@ -1,11 +1,15 @@
 #include "loa/network.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
 #include <string_view>
 #include <unordered_map>
 
 #include "oncoloom/compute/rank_two.hpp"
+#include "oncoloom/core/parallel.hpp"
+#include "oncoloom/core/resources.hpp"
 #include "oncoloom/learn/cluster.hpp"
 #include "oncoloom/learn/factorise.hpp"
 #include "oncoloom/learn/skipgram.hpp"
@@ -15,6 +19,7 @@ namespace {
 
 constexpr std::size_t walks_each = 10;
 constexpr std::size_t walk_length = 10;
+constexpr std::size_t nodes_together = 256;  ///< On one thread.
 
 /// A row of the gene for each node.
 Indices collapse(const GeneData& gene, const Half& training, Network& network) {
@@ -41,58 +46,58 @@ Indices collapse(const GeneData& gene, const Half& training, Network& network) {
 /// those, and is compared with each. A rare one has few carriers, and adds up what each of them carries.
 class SharedCarriers {
  public:
+  /// Among cases, and among controls, for each node and then some.
+  using Counts = std::array<Indices, 2>;
+
   SharedCarriers(const GeneData& gene, const Half& training, const Indices& rows)
       : gene_(gene), training_(training), rows_(rows) {
-    for (Indices& counts : shared) counts.resize(compute::padded_bits(rows.size()));
-  }
-
-  /// Fills `shared` up to and including `node`.
-  void count(std::size_t node) {
-    const std::size_t strips = compute::padded_bits(node + 1) / compute::strip_bits;
-    const std::size_t carriers = gene_.carriers[0][rows_[node]];
-    const std::size_t cost_by_carrier = carriers * (4 + 2 * strips) + 64 * strips * std::bit_width(carriers);
-    const std::size_t cost_by_partner = node * (20 + training_.words() / 4);
-    if (rows_.size() > word_bits && cost_by_carrier < cost_by_partner) {
-      by_carrier(node, strips);
-    } else {
-      by_partner(node);
+    if (std::ranges::any_of(all_indices(rows.size()), [&](Index node) { return is_rare(node); })) {
+      by_sample_ = compute::transposed(gene_.read.bits, rows_, training_.words() * word_bits);
     }
   }
 
-  std::array<Indices, 2> shared;  ///< Among cases, and among controls.
+  [[nodiscard]] std::pair<Index, Index> between(std::size_t node, std::size_t other) const {
+    const std::array bounds{Index{0}, static_cast<Index>(training_.case_words()),
+                            static_cast<Index>(training_.words())};
+    std::array<Index, 2> counts{};
+    compute::count_by_cell(row(node), row(other), bounds, counts);
+    return {counts[0], counts[1]};
+  }
+
+  /// For the nodes before `node`.
+  void count(std::size_t node, Counts& shared) const {
+    for (Indices& counts : shared) counts.resize(compute::padded_bits(node + 1));
+    if (!is_rare(node)) {
+      for (std::size_t other = 0; other < node; ++other) {
+        std::tie(shared[0][other], shared[1][other]) = between(node, other);
+      }
+      return;
+    }
+    Indices samples;
+    samples.reserve(gene_.carriers[0][rows_[node]]);
+    for_each_one(row(node), [&](Index sample) { samples.push_back(sample); });
+    const auto controls = std::ranges::lower_bound(samples, training_.case_words() * word_bits);
+    compute::count_columns(by_sample_, {samples.begin(), controls}, shared[0]);
+    compute::count_columns(by_sample_, {controls, samples.end()}, shared[1]);
+  }
 
  private:
   [[nodiscard]] std::span<const Word> row(std::size_t node) const {
     return training_.of(gene_.read.bits, rows_[node]);
   }
 
-  void by_partner(std::size_t node) {
-    const std::array bounds{Index{0}, static_cast<Index>(training_.case_words()),
-                            static_cast<Index>(training_.words())};
-    std::array<Index, 2> counts{};
-    for (std::size_t other = 0; other <= node; ++other) {
-      compute::count_by_cell(row(node), row(other), bounds, counts);
-      shared[0][other] = counts[0];
-      shared[1][other] = counts[1];
-    }
-  }
-
-  void by_carrier(std::size_t node, std::size_t strips) {
-    if (by_sample_.rows() == 0)
-      by_sample_ = compute::transposed(gene_.read.bits, rows_, training_.words() * word_bits);
-    samples_.clear();
-    for_each_one(row(node), [&](Index sample) { samples_.push_back(sample); });
-    const auto controls = std::ranges::lower_bound(samples_, training_.case_words() * word_bits);
-    const std::size_t width = strips * compute::strip_bits;
-    compute::count_columns(by_sample_, {samples_.begin(), controls}, std::span(shared[0]).first(width));
-    compute::count_columns(by_sample_, {controls, samples_.end()}, std::span(shared[1]).first(width));
+  [[nodiscard]] bool is_rare(std::size_t node) const {
+    const std::size_t strips = compute::padded_bits(node + 1) / compute::strip_bits;
+    const std::size_t carriers = gene_.carriers[0][rows_[node]];
+    const std::size_t cost_by_carrier = carriers * (4 + 2 * strips) + 64 * strips * std::bit_width(carriers);
+    const std::size_t cost_by_partner = node * (20 + training_.words() / 4);
+    return rows_.size() > word_bits && cost_by_carrier < cost_by_partner;
   }
 
   const GeneData& gene_;
   const Half& training_;
   const Indices& rows_;
   BitMatrix by_sample_;
-  Indices samples_;
 };
 
 /// Where a walk can go from each node. Sums are kept for every stretch of a row, and not for every edge.
@@ -103,13 +108,15 @@ class Steps {
         members_(network.counts.size()),
         sums_(members_.size(), members_.size() / stretch + 1) {
     for (Index v = 0; v < network.node_of.size(); ++v) members_[network.node_of[v]].push_back(v);
-    for (std::size_t node = 0; node < members_.size(); ++node) {
-      double sum = 0;
-      for (std::size_t s = 0; s < sums_.cols(); ++s) {
-        for (std::size_t j = s * stretch; j < end_of(s); ++j) sum += weight(node, j);
-        sums_(node, s) = sum;
+    parallel_blocks(members_.size(), nodes_together, [&](std::size_t first, std::size_t count) {
+      for (std::size_t node = first; node < first + count; ++node) {
+        double sum = 0;
+        for (std::size_t s = 0; s < sums_.cols(); ++s) {
+          for (std::size_t j = s * stretch; j < end_of(s); ++j) sum += weight(node, j);
+          sums_(node, s) = sum;
+        }
       }
-    }
+    });
   }
 
   Index from(Index variant, Random& random) const {
@@ -152,18 +159,22 @@ bool Network::can_be_divided() const {
 Network build_network(const GeneData& gene, const Half& training, double epsilon) {
   Network network;
   const Indices rows = collapse(gene, training, network);
+  require_memory(network_bytes(static_cast<double>(rows.size())),
+                 fmt::format("the network of {}, with {} distinct variants,", gene.name, rows.size()),
+                 "lower --max-variants, or give --min-freq or --region");
   network.loa = Matrix<float>(rows.size(), rows.size());
-  SharedCarriers counter(gene, training, rows);
-  const auto& [shared_cases, shared_controls] = counter.shared;
-  Indices cases;
-  Indices controls;
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    counter.count(i);
-    cases.push_back(shared_cases[i]);
-    controls.push_back(shared_controls[i]);
-    compute::log_jaccard_ratios({cases[i], cases, shared_cases}, {controls[i], controls, shared_controls},
-                                epsilon, network.loa.row(i).first(i));
-  }
+  const SharedCarriers counter(gene, training, rows);
+  Indices cases(rows.size());
+  Indices controls(rows.size());
+  for (std::size_t i = 0; i < rows.size(); ++i) std::tie(cases[i], controls[i]) = counter.between(i, i);
+  parallel_blocks(rows.size(), nodes_together, [&](std::size_t first, std::size_t count) {
+    SharedCarriers::Counts shared;
+    for (std::size_t i = first; i < first + count; ++i) {
+      counter.count(i, shared);
+      compute::log_jaccard_ratios({cases[i], cases, shared[0]}, {controls[i], controls, shared[1]}, epsilon,
+                                  network.loa.row(i).first(i));
+    }
+  });
   network.loa.mirror_lower_triangle();
   return network;
 }
@@ -199,7 +210,9 @@ Embedding embed_by_pca(const Network& network) {
 }
 
 Embedding embed_by_nmf(Network network) {
-  compute::exponentiate(network.loa.flat());
+  parallel_blocks(network.loa.size(), 1 << 20, [&](std::size_t first, std::size_t count) {
+    compute::exponentiate(network.loa.flat().subspan(first, count));
+  });
   return {learn::nmf_scores(network.loa, network.counts), network.counts, network.node_of};
 }
 

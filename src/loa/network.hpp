@@ -18,6 +18,9 @@ struct Network {
   [[nodiscard]] bool can_be_divided() const;
 };
 
+/// With its walks' sums.
+[[nodiscard]] inline double network_bytes(double nodes) { return 4.25 * nodes * nodes; }
+
 /// Of the kept variants, on the training half.
 [[nodiscard]] Network build_network(const GeneData& gene, const Half& training, double epsilon);
 

@@ -10,12 +10,11 @@
 #include "oncoloom/compute/host.hpp"
 #include "oncoloom/core/error.hpp"
 #include "oncoloom/core/parallel.hpp"
+#include "oncoloom/core/resources.hpp"
 #include "oncoloom/stats/inference.hpp"
 
 namespace oncoloom::loa {
 namespace {
-
-constexpr double max_activations = 4e9;
 
 Indices distinct_members(const Model& model, std::span<const Model::Saved> modules) {
   Indices all;
@@ -61,28 +60,41 @@ std::vector<Match> match_variants(const Model& model, const Indices& used, const
   std::vector<Match> matches(model.variants.size());
   for (std::size_t i = 0; i < used.size(); ++i) {
     const io::Variant wanted = model.variants[used[i]];
-    matches[used[i]] = match_alleles(
-        wanted, variants,
-        by_id ? named[i]
-              : variants.within({{std::string(wanted.chromosome), wanted.position, wanted.position}}));
+    matches[used[i]] = by_id
+                           ? match_alleles(wanted, variants, named[i])
+                           : match_alleles(wanted, variants, variants.at(wanted.chromosome, wanted.position));
   }
   return matches;
 }
 
 class Scorer {
  public:
-  Scorer(const Model& model, const Cohort& cohort, std::vector<Match>& matches, Scores& scores)
+  Scorer(const Model& model, const Cohort& cohort, bool keeps_active, std::vector<Match>& matches,
+         Scores& scores)
       : model_(model),
         tests_(cohort.phenotypes != nullptr),
         matches_(matches),
         scores_(scores),
         all_(cells_of(scores.participants), layout_),
         reader_(cohort.genotypes, layout_) {
-    scores.active = BitMatrix(model.modules.size(), layout_.size());
-    scores.places.resize(cohort.genotypes.samples.size(), absent);
+    if (!keeps_active) return;
+    // Twice, as they are turned for writing.
+    require_memory(
+        static_cast<double>(model.modules.size()) * static_cast<double>(layout_.size()) / 4,
+        fmt::format("the activation of {} modules in {} samples", model.modules.size(), all_.samples()),
+        "score fewer with --max-q or --approaches, leave out --dir");
+    active_ = BitMatrix(model.modules.size(), layout_.size());
+  }
+
+  /// Samples x modules, in the participants' order.
+  [[nodiscard]] BitMatrix activations(std::size_t genotyped) {
+    Indices places(genotyped, absent);
     for (Index place = 0; place < layout_.size(); ++place) {
-      if (layout_[place] != absent) scores.places[layout_[place]] = place;
+      if (layout_[place] != absent) places[layout_[place]] = place;
     }
+    const BitMatrix turned = compute::transposed(active_, all_indices(active_.rows()), active_.cols());
+    active_ = {};
+    return turned.select_rows(pick(places, scores_.participants.columns));
   }
 
   /// Scores modules that share no variant with any others, and unmatches the variants that prove unusable.
@@ -134,13 +146,10 @@ class Scorer {
     if (!result.scored) return;
     const Active active =
         all_.active(carriers, module.approach, rows, second, found_load[0] / model_.training_samples);
-    std::ranges::copy(active, scores_.active.row(m).begin());
+    if (active_.rows() > 0) std::ranges::copy(active, active_.row(m).begin());
     Tables tables;
     all_.tabulate(active, active, tables);
-    for (const stats::TwoByTwo& stratum : tables) {
-      result.test.active_cases += stratum.a;
-      result.test.active_controls += stratum.c;
-    }
+    result.test = count_active(tables);
     if (!tests_) return;
     result.test.p = stats::exact_upper_tail(tables);
     result.odds_ratio = stats::odds_ratio(tables);
@@ -153,6 +162,7 @@ class Scorer {
   Indices layout_;
   Half all_;
   CarrierReader reader_;
+  BitMatrix active_;  ///< Modules x places, if they are kept.
 };
 
 void adjust(const Model& model, std::vector<Replication>& results) {
@@ -169,7 +179,7 @@ void adjust(const Model& model, std::vector<Replication>& results) {
 }  // namespace
 
 Scores score(const Model& model, const Cohort& cohort, const Trait& trait, Matching matching,
-             run::Scheduler& scheduler) {
+             bool keeps_active, run::Scheduler& scheduler) {
   Monitor& monitor = scheduler.monitor();
   const io::Genotypes& genotypes = cohort.genotypes;
   const Indices used = distinct_members(model, model.modules);
@@ -186,14 +196,8 @@ Scores score(const Model& model, const Cohort& cohort, const Trait& trait, Match
             ": these are the samples that the modules were found in, so they cannot replicate them",
         "leave out --phenotypes to get their activations");
   }
-  if (static_cast<double>(model.modules.size()) * static_cast<double>(scores.participants.columns.size()) >
-      max_activations) {
-    throw InputError(fmt::format("{} modules x {} samples is more than {:.0f} activations",
-                                 model.modules.size(), scores.participants.columns.size(), max_activations),
-                     "score fewer, with --max-q or --approaches");
-  }
 
-  Scorer scorer(model, cohort, matches, scores);
+  Scorer scorer(model, cohort, keeps_active, matches, scores);
   Indices starts = indices_where(model.modules.size(), [&](Index m) {
     return m == 0 || model.modules[m].gene != model.modules[m - 1].gene;
   });
@@ -204,6 +208,7 @@ Scores score(const Model& model, const Cohort& cohort, const Trait& trait, Match
     monitor.progress("scoring genes", (done += 1) / static_cast<double>(starts.size() - 1));
   });
   adjust(model, scores.modules);
+  if (keeps_active) scores.active = scorer.activations(genotypes.samples.size());
 
   Names lacking;
   std::size_t swapped = 0;

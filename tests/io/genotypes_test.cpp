@@ -18,13 +18,31 @@ Names calls_of(const io::Genotypes& genotypes) {
   for (Index v = 0; v < genotypes.variants().size(); ++v) {
     genotypes.read(v, codes);
     std::string line = std::string(genotypes.variants()[v].id) + " ";
-    for (const Index i : genotypes.files()[genotypes.variants().file(v)].columns) {
+    for (const Index i : genotypes.files()[genotypes.file_of(v)].columns) {
       line += i == absent ? '?' : "2.10"[codes[i / 32] >> (2 * (i % 32)) & 3];
     }
     lines.push_back(line);
   }
   return lines;
 }
+
+const std::string vcf_header =
+    "##fileformat=VCFv4.2\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\ta\tb\tc\n";
+
+#ifdef ONCOLOOM_HTSLIB
+void write_bcf(const std::string& vcf, const std::string& bcf) {
+  htsFile* in = hts_open(vcf.c_str(), "r");
+  htsFile* out = hts_open(bcf.c_str(), "wb");
+  bcf_hdr_t* header = bcf_hdr_read(in);
+  bcf1_t* record = bcf_init();
+  EXPECT_EQ(bcf_hdr_write(out, header), 0);
+  while (bcf_read(in, header, record) == 0) EXPECT_EQ(bcf_write(out, header, record), 0);
+  bcf_destroy(record);
+  bcf_hdr_destroy(header);
+  hts_close(in);
+  hts_close(out);
+}
+#endif
 
 class Genotypes : public InScratch {
  protected:
@@ -56,28 +74,78 @@ TEST_F(Genotypes, OtherFormatsGetTheCommandThatConvertsThem) {
 }
 
 TEST_F(Genotypes, VcfIsSplitByAlleleAtAnyPloidy) {
-  const std::string header =
-      "##fileformat=VCFv4.2\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\ta\tb\tc\n";
-  const io::Source vcf = write("v.vcf", header +
+  const io::Source vcf = write("v.vcf", vcf_header +
                                             "chr1\t4\t.\tA\tG,T\t.\t.\t.\tGT\t1|2\t./.\t1/1\n"
                                             "chr1\t5\trs1\tA\tG,T\t.\tPASS\t.\tGT\t0|2\t1\t./.\n"
                                             "chr1\t6\t.\tA\tG\t.\tq10\t.\tGT\t0/1\t0/1\t0/1\n"
                                             "chr1\t7\t.\tA\t<DEL>,C\t.\t.\t.\tGT\t0/0/2\t2\t0/1\n"
                                             "chr1\t8\t.\tA\tC\t.\t.\t.\tDS\t0.49\t0.5\t. \n \n"
                                             "chr1\t9\t.\tA\tC\t.\t.\t.\tGP\t0.7,0.1,0.2\t0.6,0.4\t0,30,90\n");
-#ifdef ONCOLOOM_HTSLIB
   EXPECT_THAT(calls(vcf), ElementsAre("chr1:4:A:G 1.2", "chr1:4:A:T 1.0", "chr1:5:A:G 02.", "chr1:5:A:T 10.",
                                       "chr1:7:A:C 120", "chr1:8:A:C 01.", "chr1:9:A:C 10."));
   EXPECT_THAT(monitor.all_dropped, ElementsAre("chr1:6:A:G", "chr1:7:A:<DEL>"));
   EXPECT_THAT(calls(vcf, {.spans = {{"1", 7, 8}, {"2"}}}), ElementsAre("chr1:7:A:C 120", "chr1:8:A:C 01."));
-  for (const char* record :
-       {"1\t5\t.\tA\tG\t.\t.\t.\tGT\t0|1\n", "1\t1e5\t.\tA\tG\t.\t.\t.\tGT\t0|1\t0|1\t0|1\n",
-        "1\t5\t.\tA\tG\t.\t.\t.\tGT\t0|1\t0|x\t0|1\n"}) {
-    EXPECT_THAT(refusal("bad.vcf", header + record), HasSubstr("bad.vcf:3: record 1"));
-  }
-#else
-  EXPECT_THAT(error_of([&] { calls(vcf); }), HasSubstr("without htslib"));
+#ifdef ONCOLOOM_HTSLIB
+  ok(R"(sed -e '1a##contig=<ID=chr1>\n##FILTER=<ID=q10>\n##FORMAT=<ID=GT,Number=1,Type=String>' )"
+     R"(-e '1a##FORMAT=<ID=DS,Number=A,Type=Float>\n##FORMAT=<ID=GP,Number=G,Type=Float>' -e 's/ $//; /^$/d' )"
+     "v.vcf > declared.vcf");
+  write_bcf(path("declared.vcf"), path("v.bcf"));
+  EXPECT_EQ(calls(io::Source(path("v.bcf"))), calls(vcf));
 #endif
+}
+
+TEST_F(Genotypes, OnlyTheFieldThatIsNeededIsRead) {
+  EXPECT_THAT(calls(write("v.vcf", "\xEF\xBB\xBF" + vcf_header +
+                                       "1\t1\t.\tA\tG\t.\t.\t.\tGT:AD:DP\t0/1:x:9\t./.\t1|1:.\r\n"
+                                       "1\t2\t.\tA\tG\t.\t.\t.\tDP:DS:GT\t7:0:|0|1\t7\t7:2:0/0\t\n"
+                                       "1\t3\t.\tA\tG,T\t.\t.\t.\tGQ:DS\t1:1e-300,1.9\t1:0.6\t.:nan\n"
+                                       "1\t4\t.\tA\tG\t.\t.\t.\tGT\t0/0/1\t1\t./0\n"
+                                       "1\t5\t.\tA\tG\t.\t.\t.\tDP\t1\t2\t3\n"
+                                       "1\t6\t.\tA\t.\t.\t.\t.\tGT\t0/0\t0/0\t0/0")),
+              ElementsAre("1:1:A:G 1.2", "1:2:A:G 1.0", "1:3:A:G 01.", "1:3:A:T 2..", "1:4:A:G 120"));
+  EXPECT_THAT(monitor.all_dropped, ElementsAre("1:5:A:G"));
+}
+
+TEST_F(Genotypes, AMalformedVcfIsRefusedWithItsPlace) {
+  const std::string site = "1\t5\t.\tA\tG\t.\t.\t.\t";
+  for (const auto& [record, message] : std::map<std::string, std::string>{
+           {site + "GT\t0|1\n", "expected 3 samples as in the header, found 1"},
+           {site + "GT\t0|1\t0|1\t0|1\t0|1\n", "expected 3 samples as in the header, found 4"},
+           {site + "GT\t0|1\t0|x\t0|1\n", "column 11 (b): expected a call"},
+           {site + "GT\t0|1\t0|1\t0|", "column 12 (c): expected a call"},
+           {site + "GT\t\t0|1\t0|1\n", "column 10 (a): expected a call"},
+           {site + "DS\t0,6\t1\t1\n", "column 10 (a): expected a dosage for each ALT"},
+           {site + "DS\t0\tinf\t1\n", "column 11 (b): expected numbers"},
+           {"1\t1e5\t.\tA\tG\t.\t.\t.\tGT\t0|1\t0|1\t0|1\n", "column 2: expected a position"},
+           {"1 5 . A G . . . GT 0|1 0|1 0|1\n", "expected nine columns"},
+           {vcf_header, "expected a record, found a second header"}}) {
+    EXPECT_THAT(refusal("bad.vcf", vcf_header + record), HasSubstr("bad.vcf:3: " + message));
+  }
+  EXPECT_THAT(refusal("bad.vcf", "##fileformat=VCFv4.2\n" + site), HasSubstr("header is malformed"));
+  EXPECT_THAT(refusal("bad.vcf", vcf_header.substr(0, vcf_header.size() - 2) + "a\n"),
+              HasSubstr("column 12: expected a sample's name that no other"));
+}
+
+TEST_F(Genotypes, ALongVcfIsTheSameOnAnyThreads) {
+  Random random(1);
+  std::string text = vcf_header;
+  Names expected;
+  for (int position = 1; position <= 3000; ++position) {
+    text += "1\t" + std::to_string(position) + "\t.\tA\tG\t.\t.\t" + std::string(random.below(2500), 'x') +
+            "\tGT";
+    expected.push_back("1:" + std::to_string(position) + ":A:G ");
+    for (int sample = 0; sample < 3; ++sample) {
+      const Index code = random.below(4);
+      text += std::array{"\t0/0", "\t1|0", "\t1/1", "\t./."}[code];
+      expected.back() += "012."[code];
+    }
+    text += '\n';
+  }
+  for (const int count : {1, 3}) {
+    const Threads threads(count);
+    EXPECT_TRUE(calls(write("v.vcf", text)) == expected);
+    EXPECT_THAT(refusal("v.vcf", text + "1\t9\n"), HasSubstr("v.vcf:3003: "));
+  }
 }
 
 TEST_F(Genotypes, AMatrixIsReadEitherWayRound) {
@@ -169,7 +237,6 @@ TEST(Spans, AreReadAsSamtoolsWritesThem) {
   }
 }
 
-#ifdef ONCOLOOM_HTSLIB
 class PublishedGenotypes : public OnRealData {
  protected:
   Names calls(const std::string& file, std::vector<io::Span> spans = {}) {
@@ -191,32 +258,35 @@ TEST_F(PublishedGenotypes, TheSpecificationsExamplesReadAsTheirTextSays) {
   EXPECT_THAT(example("complexfile_passed_000"), testing::Each(testing::ContainsRegex(" [012.]{100}$")));
 }
 
+TEST_F(PublishedGenotypes, BgzfIsReadOnAllThreadsAndMustBeWhole) {
+  ok("ln -s $DATA/loa/COMT.vcf.gz whole.gz; zcat < whole.gz > plain; head -c -28 whole.gz > cut.gz;"
+     "(head -c 100000 whole.gz; echo; tail -c +100002 whole.gz) > changed.gz");
+  const Threads threads(3);
+  EXPECT_TRUE(calls(path("whole.gz")) == calls(path("plain")));
+  EXPECT_THAT(error_of([&] { calls(path("cut.gz")); }), HasSubstr("truncated"));
+  EXPECT_THAT(error_of([&] { calls(path("changed.gz")); }), HasSubstr("damaged"));
+}
+
 TEST_F(PublishedGenotypes, AVcfReadByItsIndexIsPlinksConversionOfIt) {
   ok("cp $DATA/loa/kg.vcf.gz .; cp $DATA/loa/kg.vcf.gz.tbi .");
   const Names expected = calls(data("loa/chr22.bed"));
   EXPECT_TRUE(calls(path("kg.vcf.gz"), {{"22", 0, 19950000}, {"22", 19950002}}) == expected);
 }
 
+#ifdef ONCOLOOM_HTSLIB
 TEST_F(PublishedGenotypes, ABcfIsItsVcfWithOrWithoutAnIndex) {
   const std::string vcf = data("loa/COMT.vcf.gz");
   const std::string bcf = path("c.bcf");
-  htsFile* in = hts_open(vcf.c_str(), "r");
-  htsFile* out = hts_open(bcf.c_str(), "wb");
-  bcf_hdr_t* header = bcf_hdr_read(in);
-  bcf1_t* record = bcf_init();
-  EXPECT_EQ(bcf_hdr_write(out, header), 0);
-  while (bcf_read(in, header, record) == 0) EXPECT_EQ(bcf_write(out, header, record), 0);
-  bcf_destroy(record);
-  bcf_hdr_destroy(header);
-  hts_close(in);
-  hts_close(out);
-
+  write_bcf(vcf, bcf);
   EXPECT_TRUE(calls(bcf) == calls(vcf));
   const std::vector<io::Span> spans{{"22", 19940000, 19945000}, {"22", 19950000}};
   const Names streamed = calls(bcf, spans);
   EXPECT_THAT(streamed.size(), testing::AllOf(testing::Gt(50U), testing::Lt(500U)));
   ASSERT_EQ(bcf_index_build(bcf.c_str(), 14), 0);
   EXPECT_TRUE(calls(bcf, spans) == streamed);
+  // htslib would cut this name in two, and find neither part.
+  ok("mv c.bcf 'c##idx##d'; mv c.bcf.csi 'c##idx##d.csi'");
+  EXPECT_TRUE(calls(path("c##idx##d"), spans) == streamed);
 }
 #endif
 

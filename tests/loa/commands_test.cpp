@@ -72,14 +72,19 @@ TEST_F(LoaPublished, ModulesOnChromosome22) {
 }
 
 TEST_F(LoaPublished, ModulesOnAllGenes) {
-#ifdef ONCOLOOM_HTSLIB
-  const std::string genotypes = "kg.vcf.gz";
-#else
-  const std::string genotypes = "kg.bed.gz";
-#endif
-  expect_modules("--genotypes $DATA/loa/" + genotypes +
-                     " --genes $DATA/loa/genes.bed --column planted --approaches gmf-pca,ctrl-gla",
-                 "kg.planted.tsv.gz", {"gmf-pca", "ctrl-gla"});
+  expect_modules(
+      "--genotypes $DATA/loa/kg.vcf.gz --genes $DATA/loa/genes.bed --column planted --approaches "
+      "gmf-pca,ctrl-gla",
+      "kg.planted.tsv.gz", {"gmf-pca", "ctrl-gla"});
+}
+
+TEST_F(LoaPublished, TheReportNamesTheManhattanPlotsPeak) {
+  ok("cd $DATA/loa; oncoloom-loa modules --genotypes kg.bed.gz --genes genes.bed --phenotypes pheno.tsv "
+     "--column planted --preset paper --approaches ctrl-gla,ctrl-inv --gene F5,CACNA1S --dir " +
+     path("run"));
+  EXPECT_EQ(ok("awk '$12 < 0.05' run/modules.tsv | sort -gk 11 | sed -n 1p | cut -f 2,4"), "CACNA1S\t1\n");
+  EXPECT_THAT(read("run/report.html"),
+              testing::ContainsRegex("The strongest is one variant of CACNA1S.*it is [0-9]+ variants of F5"));
 }
 
 TEST_F(LoaPublished, InferredStrataRemoveTheConfoundedDiscoveries) {

@@ -13,7 +13,7 @@ namespace {
 /// The ids of some of a gene's variants, with commas between; NA for none.
 std::string listed(const io::Variants& variants, const GeneModules& gene, std::span<const Index> members) {
   std::string text;
-  for (const Index v : members) (text += text.empty() ? "" : ",") += variants[gene.variants[v]].id;
+  for (const Index v : members) (text += text.empty() ? "" : ",") += variants[gene.variants[v].variant].id;
   return members.empty() ? "NA" : text;
 }
 
@@ -21,16 +21,17 @@ void write_modules(const Result& result, const io::Variants& variants, io::TsvWr
   out.row("approach", "gene", "module", "size", "variants", "train_active_cases", "train_active_controls",
           "p_train", "test_active_cases", "test_active_controls", "p_test", "q_test", "odds_ratio", "ci_low",
           "ci_high", "second_block");
-  for (const GeneModules& gene : result.genes) {
+  out.rows(result.genes.size(), [&](io::TsvWriter& rows, std::size_t g) {
+    const GeneModules gene = result.genes[g];
     for (const Module& module : gene.modules) {
       const std::span<const Index> members = module.in(gene.members);
-      out.row(name_of(module.approach), gene.name, module.number, module.size,
-              listed(variants, gene, members), module.training.active_cases, module.training.active_controls,
-              module.training.p, module.test.active_cases, module.test.active_controls, module.test.p,
-              module.q, module.odds_ratio.estimate, module.odds_ratio.low, module.odds_ratio.high,
-              listed(variants, gene, members.subspan(module.second)));
+      rows.row(name_of(module.approach), gene.name, module.number, module.size,
+               listed(variants, gene, members), module.training.active_cases, module.training.active_controls,
+               module.training.p, module.test.active_cases, module.test.active_controls, module.test.p,
+               module.q, module.odds_ratio.estimate, module.odds_ratio.low, module.odds_ratio.high,
+               listed(variants, gene, members.subspan(module.second)));
     }
-  }
+  });
 }
 
 void write_summary(const Result& result, io::TsvWriter& out) {
@@ -55,13 +56,14 @@ void write_samples(const Result& result, const Names& ids, io::TsvWriter& out) {
 
 void write_variants(const Result& result, const io::Variants& variants, io::TsvWriter& out) {
   out.row("gene", "variant", "chromosome", "position", "allele", "train_carriers");
-  for (const GeneModules& gene : result.genes) {
-    for (std::size_t v = 0; v < gene.variants.size(); ++v) {
-      out.cell(gene.name);
-      describe(variants[gene.variants[v]], gene.of_ref[v], out);
-      out.row(gene.carriers[v]);
+  out.rows(result.genes.size(), [&](io::TsvWriter& rows, std::size_t g) {
+    const GeneModules gene = result.genes[g];
+    for (const UsedVariant& used : gene.variants) {
+      rows.cell(gene.name);
+      describe(variants[used.variant], used.of_ref, rows);
+      rows.row(used.carriers);
     }
-  }
+  });
 }
 
 /// The accepted modules of several variants, in the three files that regenie's set-based tests take.
@@ -88,6 +90,17 @@ void keep_for_regenie(const Model& model, cli::Context& context) {
     });
   });
   context.keep_bytes("regenie.masks", "module\tmember\n");
+}
+
+void keep_details(const Result& result, const io::Genotypes& genotypes, cli::Context& context) {
+  report_modules(result, genotypes.variants(), context);
+  context.keep("summary.tsv", [&](io::TsvWriter& out) { write_summary(result, out); });
+  context.keep("samples.tsv", [&](io::TsvWriter& out) { write_samples(result, genotypes.samples, out); });
+  context.keep("variants.tsv",
+               [&](io::TsvWriter& out) { write_variants(result, genotypes.variants(), out); });
+  const Model model(result, genotypes);
+  keep_for_regenie(model, context);
+  context.keep_model(model.archive());
 }
 
 }  // namespace
@@ -118,7 +131,7 @@ void add_modules(cli::Tool& tool) {
   command.toggle("--allow-empty-genes", args.allow_empty, "Go on even if most genes cover no variant");
   command
       .option("--memory", args.options.memory, cli::positive,
-              "Gigabytes; fewer genes run at once to stay within them")
+              "Gigabytes to stay within, by running fewer genes at once; auto is what the job may use")
       .may_change();
   command.outputs = {"modules.tsv",     "summary.tsv",         "samples.tsv",   "variants.tsv",
                      "regenie.setlist", "regenie.annotations", "regenie.masks", cli::model_file};
@@ -130,14 +143,7 @@ void add_modules(cli::Tool& tool) {
     const Cohort cohort = inputs.open(args, selection);
     const Result result = find_modules(cohort, selection, args.options, context.scheduler());
     const io::Variants& variants = cohort.genotypes.variants();
-    report_modules(result, variants, context);
-    context.keep("summary.tsv", [&](io::TsvWriter& out) { write_summary(result, out); });
-    context.keep("samples.tsv",
-                 [&](io::TsvWriter& out) { write_samples(result, cohort.genotypes.samples, out); });
-    context.keep("variants.tsv", [&](io::TsvWriter& out) { write_variants(result, variants, out); });
-    const Model model(result, cohort.genotypes);
-    keep_for_regenie(model, context);
-    context.keep_model(model.archive());
+    if (context.keeps()) keep_details(result, cohort.genotypes, context);
     context.write_main([&](io::TsvWriter& out) { write_modules(result, variants, out); });
   };
 }

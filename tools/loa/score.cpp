@@ -34,12 +34,16 @@ void write_replication(const Model& model, const Scores& scores, bool tested, io
 
 void write_activation(const Names& modules, const Scores& scores, const Names& ids, io::TsvWriter& out) {
   const Indices& samples = scores.participants.columns;
-  out.table(Labels{.samples = pick(ids, samples), .features = modules}, "sample",
-            [&](std::size_t i, std::size_t m) {
-              return std::string_view(!scores.modules[m].scored                     ? "NA"
-                                      : scores.active(m, scores.places[samples[i]]) ? "1"
-                                                                                    : "0");
-            });
+  const bool all_scored = std::ranges::all_of(scores.modules, &Replication::scored);
+  out.header({.features = modules}, "sample");
+  out.rows(samples.size(), [&](io::TsvWriter& row, std::size_t i) {
+    row.cell(ids[samples[i]]);
+    if (all_scored) row.bits(scores.active.row(i), modules.size());
+    for (std::size_t m = 0; !all_scored && m < modules.size(); ++m) {
+      row.cell(!scores.modules[m].scored ? "NA" : scores.active(i, m) ? "1" : "0");
+    }
+    row.end_row();
+  });
 }
 
 void report_tests(const Model& model, const Scores& scores, const Names& names, cli::Context& context) {
@@ -125,7 +129,8 @@ void add_score(cli::Tool& tool) {
     Inputs inputs(command, context, args.trait);
     const Cohort cohort =
         inputs.open(args.matching == Matching::id ? std::vector<io::Span>() : model.spans());
-    const Scores scores = score(model, cohort, args.trait, args.matching, context.scheduler());
+    const Scores scores =
+        score(model, cohort, args.trait, args.matching, context.keeps(), context.scheduler());
     const Names names = cli::each(model.modules, [&](const Model::Saved& module) {
       return module_name(model.genes[module.gene], module);
     });

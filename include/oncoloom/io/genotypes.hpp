@@ -42,6 +42,7 @@ class Genotypes : public Labels {
     std::size_t samples = 0;  ///< Its own.
     Indices columns;          ///< Where it has each of the cohort's samples, or `absent`.
     std::unique_ptr<Descriptor> bed;
+    Index first_row = 0;  ///< Among the variants of all files.
   };
 
   /// Recognises PLINK bed, VCF, BCF and a matrix by content.
@@ -51,13 +52,14 @@ class Genotypes : public Labels {
   /// In genome order.
   [[nodiscard]] const Variants& variants() const { return variants_; }
   [[nodiscard]] const std::vector<File>& files() const { return files_; }
+  [[nodiscard]] Index file_of(Index variant) const;
   /// Fills the start of `codes` with a BedCode for each sample of the variant's own file.
   /// Any number of threads may call this at once.
   void read(Index variant, std::span<Word> codes) const;
 
  private:
   void add_samples(File& file, Names ids);
-  void require_distinct_variants() const;
+  void check_repeats(Monitor& monitor) const;
 
   Variants variants_;
   std::vector<File> files_;

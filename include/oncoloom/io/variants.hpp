@@ -47,8 +47,8 @@ class Variants {
  public:
   /// Its row is the number of those added before.
   void add(const Variant& variant);
-  /// Takes in the variants of another file.
-  void append(const Variants& other, Index file);
+  /// Adds all of `other`, which is not sorted yet.
+  void append(Variants other);
   /// Into genome order: numbered chromosomes, then the others by name. Variants at one position go by their
   /// alleles and ids, or with `file_order` stay as they are. The look-ups need this first.
   void sort(bool file_order);
@@ -56,13 +56,15 @@ class Variants {
   [[nodiscard]] std::size_t size() const { return entries_.size(); }
   /// With its chromosome as plain_chromosome() gives it.
   [[nodiscard]] Variant operator[](std::size_t v) const;
-  [[nodiscard]] Index file(std::size_t v) const { return entries_[v].file; }
   [[nodiscard]] Index row(std::size_t v) const { return entries_[v].row; }
   [[nodiscard]] const Names& chromosomes() const { return chromosomes_; }
   [[nodiscard]] Index chromosome_number(std::size_t v) const { return entries_[v].chromosome; }
+  [[nodiscard]] std::pair<Index, std::int64_t> place(std::size_t v) const { return entries_[v].place(); }
 
   /// The variants in any of the spans, ascending.
   [[nodiscard]] Indices within(const std::vector<Span>& spans) const;
+  /// Those at one position. The chromosome is as plain_chromosome() gives it.
+  [[nodiscard]] Indices at(std::string_view chromosome, std::int64_t position) const;
   /// For each of `ids`, the variants with that id or alias; failing that, those that it spells.
   [[nodiscard]] std::vector<Indices> named(const Names& ids) const;
 
@@ -71,16 +73,20 @@ class Variants {
     std::int64_t position;
     std::size_t text;  ///< Where its id, alleles and alias start in text_, each ended by a zero.
     Index chromosome;
-    Index file;
     Index row;
+
+    [[nodiscard]] std::pair<Index, std::int64_t> place() const { return {chromosome, position}; }
   };
 
   Index number_of(const std::string& chromosome);
+  void push(std::int64_t position, std::size_t text, Index chromosome);
+  void collect(const Span& span, Indices& found) const;
 
   std::vector<Entry> entries_;
   std::string text_;
   Names chromosomes_;
   std::unordered_map<std::string, Index> numbers_;  ///< Of the chromosomes.
+  std::optional<std::string> last_spelling_;        ///< Of the last entry's chromosome, as it was given.
 };
 
 }  // namespace oncoloom::io

@@ -37,9 +37,14 @@ class CarrierReader {
   struct Plan {
     BitMatrix in_use;  ///< One row, with the low bit of each wanted sample's code.
     compute::ColumnPicker picker;
+    Indices places;  ///< For each of the file's samples.
   };
+  struct Counts;
 
+  /// Leaves the carriers in the low bits of `codes`.
+  Counts read_row(Index variant, Allele allele, bool of_ref, std::span<Word> codes) const;
   void fill(std::span<const Index> variants, Allele allele, Carriers& carriers) const;
+  [[nodiscard]] const Plan& plan_of(Index variant) const;
 
   const io::Genotypes& genotypes_;
   std::size_t places_;

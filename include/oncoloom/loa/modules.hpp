@@ -1,6 +1,8 @@
 #pragma once
 
 #include <array>
+#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,6 +11,10 @@
 #include "oncoloom/loa/cohort.hpp"
 #include "oncoloom/loa/genes.hpp"
 #include "oncoloom/stats/contingency.hpp"
+
+namespace oncoloom::io {
+class Spool;
+}
 
 namespace oncoloom::loa {
 
@@ -48,8 +54,8 @@ struct Options {
   std::size_t max_modules = 10;
   /// A larger gene gets no network, which takes 4 bytes x variants squared.
   std::size_t max_variants = 20000;
-  /// In gigabytes. A thread waits until its gene fits; a gene that never would runs alone.
-  double memory = 2;
+  /// In gigabytes, if the run is to take less than the job may use. A thread waits until its gene fits.
+  std::optional<double> memory;
 
   [[nodiscard]] static Options paper() {
     Options options{.trait = {.strata = "none"}};
@@ -87,15 +93,19 @@ struct Module : Definition {
   stats::OddsRatio odds_ratio;  ///< In the test half.
 
   [[nodiscard]] bool accepted() const { return training.p < significance; }
-  [[nodiscard]] bool reproduced() const { return accepted() && test.p < significance; }
+  [[nodiscard]] bool discovered() const { return q < significance; }
+};
+
+struct UsedVariant {
+  Index variant = 0;    ///< Of the genotypes.
+  Index carriers = 0;   ///< In the training half.
+  bool of_ref = false;  ///< Whether it is REF that is counted.
 };
 
 struct GeneModules {
   std::string name;
-  Indices variants;          ///< Of the genotypes: those that were used.
-  Indices carriers;          ///< For each of them, in the training half.
-  std::vector<bool> of_ref;  ///< For each, whether it is REF that is counted.
-  Indices members;           ///< Positions in `variants`, module after module.
+  std::vector<UsedVariant> variants;
+  Indices members;  ///< Positions in `variants`, module after module.
   std::vector<Module> modules;
 };
 
@@ -107,8 +117,37 @@ struct Summary {
   std::size_t discoveries = 0;
 };
 
+/// Every gene's modules. They take over 100 bytes a variant, so they wait under TMPDIR.
+class GeneResults {
+ public:
+  explicit GeneResults(std::size_t genes);
+
+  void set(std::size_t g, const GeneModules& gene);
+  /// Finds an approach's q-values. It comes after the last set(), and before the first look at a gene.
+  Summary conclude(Approach approach);
+
+  [[nodiscard]] std::size_t size() const { return entries_.size(); }
+  /// Any number of threads may call this at once.
+  [[nodiscard]] GeneModules operator[](std::size_t g) const;
+
+ private:
+  struct Entry {
+    std::string name;
+    std::size_t offset, variants, members, modules;
+  };
+  /// An approach's modules: the held-out p of the accepted ones, and their q.
+  struct Family {
+    std::size_t candidates = 0;
+    std::vector<double> p, q;
+  };
+
+  std::shared_ptr<io::Spool> spool_;
+  std::vector<Entry> entries_;
+  std::array<Family, approach_names.size()> families_;
+};
+
 struct Result {
-  std::vector<GeneModules> genes;  ///< In genome order.
+  GeneResults genes;  ///< In genome order.
   std::vector<Summary> summaries;
   /// The median held-out chi-square of single variants, over that of chance; NaN if too few are common.
   double inflation = not_available;

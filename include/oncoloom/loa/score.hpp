@@ -22,13 +22,12 @@ struct Replication {
 struct Scores {
   Participants participants;
   std::vector<Replication> modules;  ///< For each of the model's.
-  BitMatrix active;                  ///< Modules x places.
-  Indices places;                    ///< For each sample of the genotypes that takes part.
+  BitMatrix active;                  ///< Participants x modules and some padding, if it was asked for.
 };
 
 /// Applies the model's modules to every participant, and tests them if the cohort has phenotypes.
 /// A sample's activation does not depend on the others: the mean load is that of the training half.
 [[nodiscard]] Scores score(const Model& model, const Cohort& cohort, const Trait& trait, Matching matching,
-                           run::Scheduler& scheduler);
+                           bool keeps_active, run::Scheduler& scheduler);
 
 }  // namespace oncoloom::loa
