@@ -5,6 +5,8 @@ set(ONCOLOOM_HTSLIB AUTO CACHE STRING "Read VCF and BCF through htslib: ON, OFF,
 option(ONCOLOOM_TESTS "Build the tests" ON)
 option(ONCOLOOM_WERROR "Treat compiler warnings as errors" OFF)
 
+set(ONCOLOOM_SANITIZE "" CACHE STRING "Clang's sanitizers: address,undefined (which adds the fuzzers), or thread")
+
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
@@ -29,6 +31,11 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initial
                     $<$<BOOL:${ONCOLOOM_WERROR}>:-Werror>)
 # A tool starts faster when it loads only the libraries that it calls.
 add_link_options(LINKER:--as-needed)
+if(ONCOLOOM_SANITIZE)
+  add_compile_options(-O1 -g1 -fsanitize=${ONCOLOOM_SANITIZE} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS
+                      -Wno-deprecated-declarations)
+  add_link_options(-fsanitize=${ONCOLOOM_SANITIZE})
+endif()
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(oncoloom STATIC ${library_sources})

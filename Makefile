@@ -5,15 +5,17 @@ PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
 THREADS ?= 1
+FUZZ_SECONDS ?= 600
 # Real data, for the tests and benchmarks that use it.
 ONCOLOOM_DATA ?= ../shared/data
 override ONCOLOOM_DATA := $(abspath $(ONCOLOOM_DATA))
 export ONCOLOOM_DATA
 
+comma := ,
 run := cmake/with-dependencies.sh
 cpp_files = $(shell find include src tools tests -name '*.cpp' -o -name '*.hpp')
 
-.PHONY: all configure demo test test-cpus test-install test-cluster test-release lint format bench reproduce fetch \
+.PHONY: all configure demo test test-cpus test-install test-cluster test-release sanitize races fuzz lint format bench survey reproduce fetch \
   install deb tarball clean
 .NOTPARALLEL:
 
@@ -43,11 +45,28 @@ test-cluster: all
 test-release: deb tarball
 	@$(run) --also "git man-db zsh" tests/release/packages.sh $(BUILD)
 
+# The suite and the fuzzers under Clang's sanitizers, in builds of their own. See docs/architecture.md.
+with_clang := $(run) --also "clang-22 libclang-rt-22-dev llvm-22"
+sanitized = $(with_clang) cmake -S . -B $(BUILD)/$(1) -G Ninja --log-level=NOTICE -DONCOLOOM_SANITIZE=$(2) \
+  -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22 && cmake --build $(BUILD)/$(1) -j $(JOBS)
+
+sanitize:
+	@$(call sanitized,address,address$(comma)undefined)
+	@ONCOLOOM_DATA=none ctest --test-dir $(BUILD)/address -j $(JOBS) --output-on-failure
+
+races:
+	@$(call sanitized,thread,thread)
+	@ONCOLOOM_DATA=none ctest --test-dir $(BUILD)/thread -j $(JOBS) --output-on-failure
+
+fuzz:
+	@$(call sanitized,address,address$(comma)undefined)
+	@tests/fuzz/fuzz.sh $(BUILD)/address $(FUZZ_SECONDS) -fork=$(JOBS)
+
 lint: configure
 	@$(run) --lint clang-format-19 --dry-run --Werror $(cpp_files)
 	shellcheck -x .ci/run tools/cluster/oncoloom-sbatch $(shell find cmake data tools tests -name '*.sh')
 	flake8 tests
-	mypy --strict --cache-dir $(BUILD)/mypy tests/bench/bench.py
+	mypy --strict --cache-dir $(BUILD)/mypy tests/bench/*.py
 	tests/floors.sh
 	run-clang-tidy-22 -p $(BUILD) -j $(JOBS) -quiet
 
@@ -58,6 +77,10 @@ format:
 PYTHON ?= $(BUILD)/peers/bin/python
 bench: all $(filter $(BUILD)/%,$(PYTHON))
 	$(PYTHON) tests/bench/bench.py --bin $(BUILD)/bin --work $(BUILD)/bench --data $(ONCOLOOM_DATA) --threads $(THREADS)
+
+survey: all $(filter $(BUILD)/%,$(PYTHON))
+	@$(run) --also "bcftools plink2 r-base-core r-cran-data.table r-cran-survival tabix" $(PYTHON) tests/bench/survey.py \
+	  --bin $(BUILD)/bin --work $(BUILD)/survey --data $(ONCOLOOM_DATA) --threads $(THREADS)
 
 $(BUILD)/peers/bin/python:
 	cmake/make-environment.sh tests/bench/environment.yml $(BUILD)/peers

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <unordered_set>
@@ -41,6 +43,17 @@ Index find_title(const Names& header, Listing listing) {
   return found == header.end() ? absent : static_cast<Index>(found - header.begin());
 }
 
+/// A first line that names a column may yet be a title, above a header that does not.
+Index require_title(const Records& records, Listing listing) {
+  const Index column = find_title(records.header(), listing);
+  if (column == absent) {
+    records.reject_row(fmt::format("expected a column titled \"{}\", found {}",
+                                   listing == Listing::samples ? "sample" : "gene",
+                                   preview(records.header())));
+  }
+  return column;
+}
+
 Names listed_names(const Source& source, Listing listing, Monitor& monitor) {
   if (Names names = words_after(source, listing == Listing::samples ? "case_list_ids:" : "gene_list:");
       !names.empty()) {
@@ -56,7 +69,7 @@ Names listed_names(const Source& source, Listing listing, Monitor& monitor) {
   }
 
   Records records(source, column == absent ? Records::Layout::headerless : Records::Layout::table, monitor);
-  const Index field = column == absent ? 0 : find_title(records.header(), listing);
+  const Index field = column == absent ? 0 : require_title(records, listing);
   Names names;
   while (records.next()) {
     // In a bare list, a space is part of the name.
@@ -72,7 +85,8 @@ Names listed_names(const Source& source, Listing listing, Monitor& monitor) {
 
 std::vector<GeneSet> sets_of_table(const Source& source, Monitor& monitor) {
   Records records(source, Records::Layout::table, monitor);
-  const Index genes = find_title(records.header(), Listing::features);
+  const Index genes = require_title(records, Listing::features);
+  records.require_fields(2, "a set and a gene");
   std::map<std::string, Names> members;
   while (records.next()) members[records.name(genes == 0 ? 1 : genes - 1)].push_back(records.name(genes));
   std::vector<GeneSet> sets;
