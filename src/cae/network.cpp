@@ -58,16 +58,24 @@ Network::Network(const Architecture& architecture, std::size_t batch, Random& ra
   compute::fill(ones_, 1);
 }
 
-View Network::load(const Examples& examples, std::span<const Index> rows) {
+View Network::load(const Examples& examples, std::span<const Index> rows, compute::IndexView columns,
+                   View picked) {
   rows_.assign(rows);
-  Split(rows.size(), inputs_.cols * fetch_cost).run([&](Part part) {
+  const bool whole = picked.empty() || examples.targets.empty() || !examples.offsets.empty();
+  Split(rows.size(), (whole ? inputs_.cols : 4 * picked.cols) * fetch_cost).run([&](Part part) {
     const compute::IndexView own = rows_.range(part.first, part.count);
+    if (!examples.targets.empty()) compute::gather_rows(examples.targets, own, part.rows(targets_));
+    if (!whole) {
+      for (std::size_t i = part.first; i < part.first + part.count; ++i) {
+        compute::gather_cols(examples.inputs.row_range(rows[i], 1), columns, picked.row_range(i, 1));
+      }
+      return;
+    }
     const View inputs = part.rows(inputs_);
     compute::gather_rows(examples.inputs, own, inputs);
     if (!examples.offsets.empty())
       compute::multiply(part.rows(ones_), examples.offsets, inputs, nn::Write::add);
-    if (!examples.targets.empty()) compute::gather_rows(examples.targets, own, part.rows(targets_));
-    if (!narrowed_.empty()) compute::gather_cols(inputs, columns_, part.rows(narrowed_));
+    compute::gather_cols(inputs, columns, part.rows(picked));
   });
   return (examples.targets.empty() ? inputs_ : targets_).top(rows.size());
 }
@@ -75,7 +83,7 @@ View Network::load(const Examples& examples, std::span<const Index> rows) {
 void Network::step(const Examples& examples, std::span<const Index> rows, float temperature, Random& noise,
                    nn::Optimiser& optimiser, compute::Total& loss) {
   const std::size_t count = rows.size();
-  const View targets = load(examples, rows);
+  const View targets = load(examples, rows, columns_, narrowed_);
   const View inputs = (narrowed_.empty() ? inputs_ : narrowed_).top(count);
   const View selected = selected_.top(count);
   const View selected_delta = selected_delta_.top(count);
@@ -114,8 +122,7 @@ double Network::loss(const Examples& examples, const Indices& features) {
   compute::Total total;
   nn::for_each_batch(
       all_indices(examples.inputs.rows), inputs_.rows, [&](std::span<const Index> rows, std::size_t) {
-        const View targets = load(examples, rows);
-        compute::gather_cols(inputs_, columns, selected_.top(rows.size()));
+        const View targets = load(examples, rows, columns, selected_);
         decoder_.forward(selected_.top(rows.size()), hidden_.top(rows.size()));
         output_.forward(
             hidden_.top(rows.size()), &total, [&](View outputs, std::size_t first_col, compute::Total* own) {
@@ -126,20 +133,27 @@ double Network::loss(const Examples& examples, const Indices& features) {
 }
 
 Network::Choices Network::choices(double margin) {
-  compute::softmax(logits_->value, mixtures_);
-  Choices choices;
-  std::vector<unsigned char> contends(running_.size());
-  for (std::size_t node = 0; node < mixtures_.rows; ++node) {
-    const Matrix<float> weights = compute::download(mixtures_.row_range(node, 1));
-    const Matrix<float> logits = compute::download(logits_->value.row_range(node, 1));
-    const auto best = std::ranges::max_element(logits.flat()) - logits.flat().begin();
-    choices.features.push_back(running_[best]);
-    choices.probabilities.push_back(weights(0, best));
-    const auto floor = static_cast<float>(logits(0, best) - margin);
-    for (std::size_t j = 0; j < contends.size(); ++j) contends[j] |= logits(0, j) >= floor ? 1 : 0;
+  Choices choices{Indices(mixtures_.rows), std::vector<double>(mixtures_.rows)};
+  const Split by_nodes(mixtures_.rows, mixtures_.cols * sampling_cost, {.least = 8});
+  Matrix<unsigned char> contends(by_nodes.parts(), running_.size());
+  by_nodes.run([&](Part part) {
+    const std::span<unsigned char> own = contends.row(part.index);
+    for (std::size_t node = part.first; node < part.first + part.count; ++node) {
+      const Matrix<float> row = compute::download(logits_->value.row_range(node, 1));
+      const std::span<const float> logits = row.flat();
+      const std::size_t best = std::ranges::max_element(logits) - logits.begin();
+      compute::softmax(logits_->value.row_range(node, 1), mixtures_.row_range(node, 1));
+      choices.features[node] = running_[best];
+      choices.probabilities[node] = compute::download(mixtures_.row_range(node, 1).col_range(best, 1))(0, 0);
+      const auto floor = static_cast<float>(logits[best] - margin);
+      for (std::size_t j = 0; j < own.size(); ++j) own[j] |= logits[j] >= floor ? 1 : 0;
+    }
+  });
+  for (std::size_t i = 1; i < contends.rows(); ++i) {
+    std::ranges::transform(contends.row(0), contends.row(i), contends.data(), std::bit_or());
   }
   choices.contenders =
-      pick(running_, indices_where(contends.size(), [&](Index j) { return contends[j] != 0; }));
+      pick(running_, indices_where(contends.cols(), [&](Index j) { return contends(0, j) != 0; }));
   return choices;
 }
 

@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "compute/targets.hpp"
+#include "oncoloom/compute/split.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "compute/linear.cpp"
@@ -38,11 +39,37 @@ HWY_INLINE void in_held_runs(std::size_t cols, const Body& body, std::size_t fir
   if constexpr (Vectors > 0) in_held_runs<Vectors - 1>(cols, body, first);
 }
 
-HWY_INLINE std::span<const Index> ones_of(const SparseRows& x, Index row) {
-  return {x.columns.address + x.starts.address[row], x.columns.address + x.starts.address[row + 1]};
+/// A row's ones in the `count` columns from `first`.
+HWY_INLINE std::span<const Index> ones_of(const SparseRows& x, Index row, std::size_t first,
+                                          std::size_t count) {
+  const Index* begin = x.columns.address + x.starts.address[row];
+  const Index* end = x.columns.address + x.starts.address[row + 1];
+  if (first > 0) begin = std::lower_bound(begin, end, first);
+  if (begin != end && end[-1] >= first + count) end = std::lower_bound(begin, end, first + count);
+  return {begin, end};
+}
+
+/// Those columns of the rows as floats, if they have so many ones that a plain product is quicker. Otherwise
+/// empty.
+View spelt_out(const SparseRows& x, IndexView rows, std::size_t first, std::size_t count) {
+  if (3 * x.columns.size < count * x.starts.size || rows.size < 8) return {};
+  std::size_t ones = 0;
+  for (std::size_t i = 0; i < rows.size; ++i) ones += ones_of(x, rows.address[i], first, count).size();
+  if (3 * ones < count * rows.size) return {};
+  thread_local const Scratch scratch;
+  const View cells = scratch.take(rows.size, count);
+  compute::fill(cells, 0);
+  for (std::size_t i = 0; i < rows.size; ++i) {
+    for (const Index one : ones_of(x, rows.address[i], first, count)) row_of(cells, i)[one - first] = 1;
+  }
+  return cells;
 }
 
 void add_sparse_product(const SparseRows& x, IndexView rows, View weights, View out) {
+  if (const View cells = spelt_out(x, rows, 0, weights.rows); !cells.empty()) {
+    compute::multiply(cells, weights, out, Write::add);
+    return;
+  }
   in_held_runs(out.cols, [&](auto vectors, std::size_t first, std::size_t count) HWY_ATTR {
     constexpr std::size_t whole = decltype(vectors)::value;
     const Tail<Floats> rest(whole * lanes, count % lanes);
@@ -52,7 +79,7 @@ void add_sparse_product(const SparseRows& x, IndexView rows, View weights, View 
       Vec sums[whole + 1];
       sums[whole] = zeros();
       sweep_held<whole>(rest, [&](std::size_t v, auto at) HWY_ATTR { sums[v] = at.load(target); });
-      for (const Index one : ones_of(x, rows.address[i])) {
+      for (const Index one : ones_of(x, rows.address[i], 0, weights.rows)) {
         sweep_held<whole>(rest, [&](std::size_t v, auto at)
                                     HWY_ATTR { sums[v] = hn::Add(sums[v], at.load(row_of(from, one))); });
       }
@@ -61,8 +88,12 @@ void add_sparse_product(const SparseRows& x, IndexView rows, View weights, View 
   });
 }
 
-void add_sparse_gradient(const SparseRows& x, IndexView rows, View delta, View gradient,
-                         std::size_t first_row) {
+void sparse_gradient(const SparseRows& x, IndexView rows, View delta, View gradient, std::size_t first_row) {
+  if (const View cells = spelt_out(x, rows, first_row, gradient.rows); !cells.empty()) {
+    compute::multiply(transposed(cells), delta, gradient);
+    return;
+  }
+  compute::fill(gradient, 0);
   in_held_runs(delta.cols, [&](auto vectors, std::size_t first, std::size_t count) HWY_ATTR {
     constexpr std::size_t whole = decltype(vectors)::value;
     const Tail<Floats> rest(whole * lanes, count % lanes);
@@ -72,10 +103,8 @@ void add_sparse_gradient(const SparseRows& x, IndexView rows, View delta, View g
       own[whole] = zeros();
       sweep_held<whole>(rest,
                         [&](std::size_t v, auto at) HWY_ATTR { own[v] = at.load(row_of(delta, i) + first); });
-      const std::span<const Index> ones = ones_of(x, rows.address[i]);
-      auto one = first_row == 0 ? ones.begin() : std::lower_bound(ones.begin(), ones.end(), first_row);
-      for (; one != ones.end() && *one < first_row + to.rows; ++one) {
-        float* target = row_of(to, *one - first_row);
+      for (const Index one : ones_of(x, rows.address[i], first_row, to.rows)) {
+        float* target = row_of(to, one - first_row);
         sweep_held<whole>(rest, [&](std::size_t v, auto at)
                                     HWY_ATTR { at.store(hn::Add(at.load(target), own[v]), target); });
       }
@@ -144,7 +173,7 @@ namespace oncoloom::compute {
 
 HWY_EXPORT(target_name);
 HWY_EXPORT(add_sparse_product);
-HWY_EXPORT(add_sparse_gradient);
+HWY_EXPORT(sparse_gradient);
 HWY_EXPORT(add);
 HWY_EXPORT(copy);
 HWY_EXPORT(transpose);
@@ -158,8 +187,7 @@ void add_sparse_product(const SparseRows& x, IndexView rows, View weights, View 
 }
 
 void sparse_gradient(const SparseRows& x, IndexView rows, View delta, View gradient, std::size_t first) {
-  fill(gradient, 0);
-  HWY_DYNAMIC_DISPATCH(add_sparse_gradient)(x, rows, delta, gradient, first);
+  HWY_DYNAMIC_DISPATCH(sparse_gradient)(x, rows, delta, gradient, first);
 }
 
 void fill(View out, float value) { HWY_DYNAMIC_DISPATCH(fill)(out, value); }

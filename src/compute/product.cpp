@@ -35,6 +35,7 @@ constexpr std::size_t block_rows = many_registers ? 8 : 4;
 constexpr std::size_t panel_cols = 3 * lanes;
 constexpr std::size_t dot_rows = many_registers ? 6 : 3;
 constexpr std::size_t dot_cols = 4;
+constexpr std::size_t line_floats = 16;
 
 /// out = a b + addend. An empty addend is zero.
 struct Product {
@@ -109,8 +110,8 @@ HWY_NOINLINE void panel(const Product& p, std::size_t first = 0) {
       const float* line = wanted.next;
       do {
         step();
-        for (std::size_t i = 0; i < lines; ++i) __builtin_prefetch(line + i * 16, 0, 2);
-        line += lines * 16;
+        for (std::size_t i = 0; i < lines; ++i) __builtin_prefetch(line + i * line_floats, 0, 2);
+        line += lines * line_floats;
       } while (--left > 0);
       wanted.next = line;
     } else {
@@ -151,13 +152,15 @@ void in_panels(Product p) {
     compute::copy(p.a.view, copied);
     p.a.view = copied;
   }
+  const bool far = p.b.view.stride > far_stride;
   HWY_ALIGN float packed[cached_inner * panel_cols];
   for (std::size_t first = 0; first < p.out.cols;) {
     const std::size_t left = p.out.cols - first;
     // Two panels of two vectors are quicker than one of three and one of one.
     const std::size_t count = std::min(left, hwy::DivCeil(left, lanes) == 4 ? 2 * lanes : panel_cols);
     Product part = with_cols(p, first, count);
-    if (p.b.transpose || (p.b.view.stride > far_stride && p.out.rows > 4 * block_rows)) {
+    // Rows that lie a whole number of kilobytes apart crowd each other out of the cache.
+    if (p.b.transpose || (far && p.out.rows > (p.b.view.stride % 256 == 0 ? 32 : 160))) {
       const View copied{packed, p.inner(), count, hwy::RoundUpTo(count, lanes)};
       (p.b.transpose ? compute::transpose : compute::copy)(part.b.view, copied);
       part.b = copied;

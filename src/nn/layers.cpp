@@ -11,24 +11,24 @@ using compute::transposed;
 
 namespace {
 
+constexpr std::size_t cache_floats = 1 << 17;  ///< Half a megabyte.
 constexpr std::size_t vector_cols = 16;
 /// A product is at its best on multiples of this many columns.
 constexpr std::size_t panel_cols = 48;
 /// Threads that share a layer each read all of its input or delta, which pays only from this width each.
 constexpr compute::Cuts wide_parts{.least = 160, .step = vector_cols};
 
-/// A tile's outputs, weights, gradient and two moments should fit half a megabyte of cache.
+/// A tile's outputs, weights, gradient and two moments should fit the cache.
 std::size_t tile_width(Shape shape, std::size_t batch) {
-  constexpr std::size_t cache_floats = 1 << 17;
   return panel_cols * std::max<std::size_t>(2, cache_floats / (batch + 4 * shape.rows) / panel_cols);
 }
 
 Split runs_of_tiles(Shape shape, std::size_t batch) {
   const std::size_t width = tile_width(shape, batch);
-  // Each run has its own sum of the input's delta, and those should stay small beside the weights.
+  // Each run has its own sum of the input's delta, which takes a few hundred columns to repay.
   return {(shape.cols + width - 1) / width,
           width * shape.rows * (3 * batch + update_cost),
-          {.least = batch / (2 * width)}};
+          {.least = 8 * panel_cols / width}};
 }
 
 /// The first values are drawn for the whole matrix, so they do not depend on the pieces.
@@ -61,15 +61,21 @@ void Dense::forward(View input, View addend, View out, const Activating& then) c
   });
 }
 
-// A strip of the weights' rows has columns of the input and of its delta to itself, so strips share nothing.
+// A part of the weights' rows has columns of the input and of its delta to itself, so parts share nothing.
 void Dense::backward(View input, View out_delta, compute::Factor input_delta, Write write,
                      Optimiser& optimiser) const {
   const View delta = input_delta.view;
   const bool turned = input_delta.transpose;
   const std::size_t wanted = turned ? delta.rows : delta.cols;
   const std::size_t cost = out_delta.cols * (input.rows * (wanted > 0 ? 2 : 1) + update_cost);
+  // So many rows of the weights, the gradient and two moments fit the cache together.
+  const std::size_t strip_rows =
+      vector_cols * (1 + cache_floats / 4 / vector_cols / std::max<std::size_t>(out_delta.cols, 1));
   Split(input.cols, cost, wide_parts).run([&](Part part) {
-    optimiser.expect(*weights_, part);
+    const auto strip_from = [&](std::size_t first) {
+      return Part{.first = first, .count = std::min(strip_rows, part.first + part.count - first)};
+    };
+    optimiser.expect(*weights_, strip_from(part.first));
     if (part.first < wanted) {
       const Part own{.first = part.first, .count = std::min(part.count, wanted - part.first)};
       if (turned) {
@@ -78,9 +84,13 @@ void Dense::backward(View input, View out_delta, compute::Factor input_delta, Wr
         compute::multiply(out_delta, transposed(own.rows(weights_->value)), own.cols(delta), write);
       }
     }
-    const View gradient = parameters_->gradient(*weights_, part.count);
-    compute::multiply(transposed(part.cols(input)), out_delta, gradient);
-    optimiser.update_rows(*weights_, gradient, part.first);
+    for (Part strip = strip_from(part.first);; optimiser.expect(*weights_, strip)) {
+      const View gradient = parameters_->gradient(*weights_, strip.count);
+      compute::multiply(transposed(strip.cols(input)), out_delta, gradient);
+      optimiser.update_rows(*weights_, gradient, strip.first);
+      strip = strip_from(strip.first + strip.count);
+      if (strip.count == 0) break;
+    }
   });
 }
 

@@ -35,6 +35,16 @@ TEST(CaeNetwork, HasTrueGradientsWithOtherTargetsAndSeveralStrips) {
   expect_no_allocation(network.parameters(), step_of(network, data, targets));
 }
 
+TEST(CaeNetwork, OtherTargetsThatEqualTheInputsChangeNothingOnceNarrowed) {
+  Random random(2);
+  const compute::Tensor data(random_matrix(6, 30, random));
+  cae::Network network({30, 3, 8, 30}, data.rows, random);
+  network.narrow({2, 5, 11, 17, 29});
+  nn::Proximal still(0);
+  EXPECT_EQ(step_of(network, data, data)(still), step_of(network, data, {})(still));
+  EXPECT_EQ(network.loss({data, data}, {5, 29, 2}), network.loss({data}, {5, 29, 2}));
+}
+
 TEST(CaeNetwork, IsTheSameOnAnyThreads) {
   Random random(2);
   const compute::Tensor data(random_matrix(20, 2001, random));

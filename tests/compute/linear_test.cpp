@@ -79,16 +79,16 @@ TEST(LinearKernels, ProductsWithABiasAndWithOneColumn) {
   }
 }
 
-TEST(LinearKernels, SparseProductsAndTheirGradients) {
+void check_sparse_products(double share_of_ones) {
   Random random(3);
-  const BitMatrix bits = random_bits(6, 30, 0.2, random);
-  const Indices rows{4, 0, 4, 5};
+  const BitMatrix bits = random_bits(6, 30, share_of_ones, random);
+  const Indices rows{4, 0, 4, 5, 1, 2, 3, 0, 2};
   const Matrix<float> dense =
-      filled(4, 30, [&](std::size_t i, std::size_t j) { return bits(rows[i], j) ? 1 : 0; });
+      filled(rows.size(), 30, [&](std::size_t i, std::size_t j) { return bits(rows[i], j) ? 1 : 0; });
   const compute::SparseRows sparse(bits);
   for (const std::size_t cols : {1, 4, 9, 16, 31, 50, 64, 85, 100, 112, 127, 128, 243}) {
     const Matrix<float> weights = random_matrix(30, cols, random);
-    const Matrix<float> values = random_matrix(4, cols, random);
+    const Matrix<float> values = random_matrix(rows.size(), cols, random);
     const Matrix<float> sum = plain_product(dense, weights, values);
     const Matrix<float> gradient = plain_product(dense.transposed(), values, {30, cols});
     on_every_target([&] {
@@ -103,6 +103,20 @@ TEST(LinearKernels, SparseProductsAndTheirGradients) {
       of_weights.expect(gradient, 1e-6);
     });
   }
+}
+
+TEST(LinearKernels, SparseProductsAndTheirGradients) {
+  check_sparse_products(0.15);
+  check_sparse_products(0.7);
+}
+
+TEST(LinearKernels, ColumnsAreGatheredAndScattered) {
+  const compute::Tensor values(Matrix<float>(2, 3, std::vector<float>{1, 2, 3, 4, 5, 6}));
+  const compute::IndexBuffer columns(Indices{2, 0, 2});
+  const compute::Tensor picked(2, 3);
+  compute::gather_cols(values, columns, picked);
+  compute::scatter_add_cols(picked, columns, values);
+  expect_close(compute::download(values).flat(), std::vector<float>{2, 2, 9, 8, 5, 18}, 0);
 }
 
 TEST(LinearKernels, RowsAreMovedAndAdded) {

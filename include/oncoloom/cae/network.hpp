@@ -52,8 +52,9 @@ class Network {
   void narrow(const Indices& contenders);
 
  private:
-  /// Fills the batch's buffers, and returns its targets.
-  nn::View load(const Examples& examples, std::span<const Index> rows);
+  /// Leaves the batch's `columns` in `picked`, or, if that is empty, all in inputs_. Returns its targets.
+  nn::View load(const Examples& examples, std::span<const Index> rows, compute::IndexView columns,
+                nn::View picked);
 
   bool concrete_;
   nn::Parameters parameters_;
