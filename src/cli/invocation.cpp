@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <charconv>
 
+#include "cli/address_space.hpp"
 #include "oncoloom/core/error.hpp"
 #include "oncoloom/core/resources.hpp"
 #include "oncoloom/io/safetensors.hpp"
@@ -171,6 +172,7 @@ std::optional<Invocation> parse(const std::string& tool, Command& command, const
   if (config->count() > 0) invocation.config = config->results().front();
 
   for (const Binding& binding : all) binding.apply();
+  invocation.threads = fit_threads_to_address_space(static_cast<int>(invocation.threads));
   if (paper && command.paper_preset) command.paper_preset();
   for (const Binding& binding : own) binding.apply();
   invocation.finished_earlier = adopt_earlier_run(invocation.dir, own) && !invocation.dry_run;
