@@ -26,6 +26,21 @@ std::string_view trimmed(std::string_view field) {
   return field;
 }
 
+/// `line` is trimmed.
+void split_at_blanks(std::string_view line, std::vector<std::string_view>& fields) {
+  fields.clear();
+  const char* at = std::to_address(line.begin());
+  const char* end = at + line.size();
+  do {
+    const char* start = at;
+    while (at != end && !is_blank(*at)) ++at;
+    fields.emplace_back(start, at);
+    while (at != end && is_blank(*at)) ++at;
+  } while (at != end);
+  if (line.find(no_break_space) == std::string_view::npos) return;
+  for (auto& field : fields) field = trimmed(field);
+}
+
 /// Zero if there is no quote.
 std::size_t past_last_quote(std::string_view line) {
   const void* last = line.empty() ? nullptr : memrchr(line.data(), '"', line.size());
@@ -68,9 +83,13 @@ bool Splitter::closes(std::string_view line, char separator) {
 
 bool Splitter::split(std::string_view line, char separator) {
   if (separator == whitespace) line = trimmed(line);
-  const std::size_t plain_from = separator == whitespace ? SIZE_MAX : past_last_quote(line);
+  const std::size_t plain_from = past_last_quote(line);
   if (plain_from == 0) {
-    split_plain(line, separator, 0);
+    if (separator == whitespace) {
+      split_at_blanks(line, fields);
+    } else {
+      split_plain(line, separator, 0);
+    }
     return true;
   }
   const auto ends_field = [&](char c) { return separator == whitespace ? is_blank(c) : c == separator; };
@@ -79,7 +98,7 @@ bool Splitter::split(std::string_view line, char separator) {
   unquoted_.reserve(line.size());  // so that it never moves under the fields
   bool closed = true;
   for (std::size_t at = 0; at <= line.size(); ++at) {
-    if (at >= plain_from) {  // as after the quoted id of R's write.csv()
+    if (at >= plain_from && separator != whitespace) {  // as after the quoted id of R's write.csv()
       const std::size_t start = unquoted_.size();
       split_plain(std::string_view(unquoted_ += line.substr(at)).substr(start), separator, fields.size());
       break;

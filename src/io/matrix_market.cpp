@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <filesystem>
+#include <utility>
 
 #include "io/records.hpp"
 #include "oncoloom/core/error.hpp"
@@ -33,6 +34,24 @@ Names names_beside(const Source& source, std::initializer_list<std::string_view>
                                source.name(), prefix, *stems.begin()));
 }
 
+bool next_entry(Records& records, bool has_value) {
+  while (records.next()) {
+    if (records.fields()[0].starts_with('%')) continue;
+    records.require_fields(has_value ? 3 : 2, "a row, a column and a value");
+    return true;
+  }
+  return false;
+}
+
+/// A field that counts from 1, and must lie between `least` and the number of `what`. The result is from 0.
+Index position(const Records& records, std::size_t field, std::size_t least, std::size_t count,
+               const char* what) {
+  const auto number = static_cast<std::size_t>(records.whole_number(field));
+  if (number < least || number > count)
+    records.reject(field, fmt::format("a number to fit the {} {}", count, what));
+  return static_cast<Index>(number - 1);
+}
+
 }  // namespace
 
 bool is_matrix_market(const Source& source) {
@@ -56,27 +75,33 @@ Table<T> read_matrix_market(const Source& source) {
 
   Table<T> table{
       {source.name(), names_beside(source, {"barcodes"}), names_beside(source, {"features", "genes"})}};
+  const bool has_values = field != "pattern";
+  if (!next_entry(records, true)) throw InputError(source.name() + ": the file has no line of sizes");
+  position(records, 0, table.features.size(), table.features.size(), "features");
+  position(records, 1, table.samples.size(), table.samples.size(), "barcodes");
+  std::int64_t left = records.whole_number(2);
   table.values = Matrix<T>(table.samples.size(), table.features.size());
-  std::int64_t left = -1;  // entries still to come, once the sizes are read
-  bool sized = false;
-  while (records.next()) {
-    if (records.fields()[0].starts_with('%')) continue;
-    records.require_fields(sized && field == "pattern" ? 2 : 3, "a row, a column and a value");
-    const std::int64_t feature = records.whole_number(0);
-    const std::int64_t sample = records.whole_number(1);
-    const std::int64_t features = std::ssize(table.features);
-    const std::int64_t samples = std::ssize(table.samples);
-    if (sized ? feature < 1 || feature > features : feature != features) {
-      records.reject(0, fmt::format("a number to fit the {} features", features));
+
+  struct Entry {
+    Index feature;
+    Index sample;
+    T value;
+  };
+  auto parts = records.in_parts([&](Records& part) {
+    std::vector<Entry> entries;
+    const Index value_field = 2;
+    while (next_entry(part, has_values)) {
+      Entry& entry = entries.emplace_back(Entry{position(part, 0, 1, table.features.size(), "features"),
+                                                position(part, 1, 1, table.samples.size(), "barcodes"), 1});
+      if (has_values) part.read_numbers({&value_field, 1}, &entry.value);
     }
-    if (sized ? sample < 1 || sample > samples : sample != samples) {
-      records.reject(1, fmt::format("a number to fit the {} barcodes", samples));
-    }
-    left = sized ? left - 1 : records.whole_number(2);
-    if (sized) {
-      table.values(sample - 1, feature - 1) += field == "pattern" ? 1 : static_cast<T>(records.number(2));
-    }
-    sized = true;
+    entries.shrink_to_fit();
+    return entries;
+  });
+  for (auto& part : parts) {
+    left -= std::ssize(part);
+    for (const Entry& entry : std::exchange(part, {}))
+      table.values(entry.sample, entry.feature) += entry.value;
   }
   if (left != 0) {
     throw InputError(source.name() + ": the number of entries is not the one promised",
