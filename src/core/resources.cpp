@@ -14,6 +14,7 @@
 #include <new>
 #include <vector>
 
+#include "core/huge_pages.hpp"
 #include "oncoloom/core/error.hpp"
 #include "oncoloom/core/matrix.hpp"
 
@@ -153,6 +154,7 @@ void* allocate_matrix(std::size_t rows, std::size_t cols, std::size_t item_bytes
   if (bytes >= worth_asking) require_memory(bytes, fmt::format("a matrix of {} x {}", rows, cols));
   void* address = std::calloc(rows * cols + 1, item_bytes);
   if (address == nullptr) throw std::bad_alloc();
+  advise_huge_pages(address, rows * cols * item_bytes, true);
   return address;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 #include <cmath>
 #include <limits>
 #include <nlohmann/json.hpp>
@@ -236,6 +237,11 @@ void Records::read_bits(std::span<const Index> which, Word* words) const {
 }
 
 std::int64_t Records::whole_number(std::size_t i) const {
+  const char* last = std::to_address(fields_[i].end());
+  std::uint32_t plain = 0;
+  if (const auto [end, error] = std::from_chars(std::to_address(fields_[i].begin()), last, plain);
+      error == std::errc() && end == last)
+    return plain;
   const auto value = try_number(i);
   if (!value || *value < 0 || *value > 0x1p53 || *value != std::floor(*value)) reject(i, "a whole number");
   return static_cast<std::int64_t>(*value);

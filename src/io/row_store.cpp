@@ -5,21 +5,14 @@
 #include <algorithm>
 #include <new>
 
+#include "core/huge_pages.hpp"
 #include "oncoloom/core/parallel.hpp"
 #include "oncoloom/core/resources.hpp"
 
 namespace oncoloom::io {
 namespace {
 
-constexpr std::size_t huge_page = std::size_t{1} << 21;
 constexpr std::size_t block_bytes = 8 * huge_page;
-
-/// Faulting in small pages would be a third of the reading time. It is only advice, so failure is fine.
-void prefer_huge_pages(void* start, std::size_t bytes) {
-  if (std::align(huge_page, huge_page, start, bytes) != nullptr) {
-    madvise(start, bytes / huge_page * huge_page, MADV_HUGEPAGE);
-  }
-}
 
 /// Copies `rows` to `matrix`, as its columns from `top` on.
 template <class T>
@@ -51,7 +44,7 @@ std::shared_ptr<void> RowStore::allocate(std::size_t bytes) {
     require_memory(static_cast<double>(size), "the rest of a matrix");
     void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (start == MAP_FAILED) throw std::bad_alloc();
-    prefer_huge_pages(start, size);
+    advise_huge_pages(start, size, true);
     free_ = {static_cast<char*>(start), size};
     block_.reset(free_.data(), [size](char* address) { munmap(address, size); });
   }
@@ -67,7 +60,7 @@ Matrix<T> RowStore::assemble(std::vector<Rows<T>> stretches, std::size_t cols, b
   const Releasing meanwhile(static_cast<double>(size_));
   Matrix<T> matrix = transpose ? Matrix<T>(cols, total) : Matrix<T>(total, cols);
   // In strips, every huge page would be touched at once.
-  if (!transpose) prefer_huge_pages(matrix.data(), matrix.size() * sizeof(T));
+  if (transpose) advise_huge_pages(matrix.data(), matrix.size() * sizeof(T), false);
 
   std::vector<const T*> rows;
   for (std::size_t next = 0, top = 0; next < stretches.size(); top += rows.size()) {
