@@ -18,11 +18,6 @@ std::set<std::size_t> up_to(std::set<std::size_t> sizes, std::size_t limit) {
 
 }  // namespace
 
-std::size_t count_shared(Indices first, const Indices& second) {
-  std::ranges::sort(first);
-  return std::ranges::count_if(second, [&](Index j) { return std::ranges::binary_search(first, j); });
-}
-
 std::vector<TopList> top_lists(std::span<const Run> runs, const Options& options, std::size_t features) {
   std::set<std::size_t> tops = up_to({10, 20, 40, 60, 80, 100}, options.nodes());
   tops.insert(options.k);

@@ -6,11 +6,14 @@
 #include <cmath>
 #include <map>
 
+#include "oncoloom/compute/host.hpp"
+#include "oncoloom/compute/regression.hpp"
 #include "oncoloom/core/covariates.hpp"
 #include "oncoloom/core/error.hpp"
 #include "oncoloom/core/features.hpp"
 #include "oncoloom/core/join.hpp"
 #include "oncoloom/core/ranking.hpp"
+#include "oncoloom/core/resources.hpp"
 #include "oncoloom/stats/metrics.hpp"
 
 namespace oncoloom::cevae {
@@ -30,10 +33,6 @@ Indices named_columns(const Labels& table, const Names& names) {
   return NameIndex(table.features).find(distinct(found));
 }
 
-bool is_constant(const std::vector<double>& values) {
-  return std::ranges::adjacent_find(values, std::not_equal_to()) == values.end();
-}
-
 /// The outcomes that can be analysed, grouped by the joined samples that have them.
 std::map<Indices, Indices> group_outcomes(const Table<double>& outcomes, const Join& join,
                                           const Options& options, Monitor& monitor) {
@@ -44,12 +43,13 @@ std::map<Indices, Indices> group_outcomes(const Table<double>& outcomes, const J
     const std::vector<double> values = pick(outcomes.values.column(col), join.rows[1]);
     const Indices present = indices_where(values.size(), [&](Index i) { return !std::isnan(values[i]); });
     const std::string& name = outcomes.features[col];
-    if (present.size() < min_samples || is_constant(pick(values, present))) {
+    if (present.size() < min_samples || stats::is_constant(pick(values, present))) {
       unusable.push_back(name);
       continue;
     }
-    monitor.dropped(fmt::format("samples without a value of {}", name),
-                    missing_from(join.samples, pick(join.samples, present)));
+    monitor.dropped(
+        fmt::format("samples without a value of {}", name),
+        pick(join.samples, indices_where(values.size(), [&](Index i) { return std::isnan(values[i]); })));
     groups[present].push_back(col);
   }
   const std::string fault = fmt::format("constant, or known for fewer than {} matched samples", min_samples);
@@ -63,7 +63,7 @@ std::map<Indices, Indices> group_outcomes(const Table<double>& outcomes, const J
 /// Makes a column of two values 0/1 and standardises any other. Constants are left out: they adjust for
 /// nothing, and a Gaussian fitted to one has no floor to its loss.
 void add_column(std::vector<double> values, Columns& columns) {
-  if (is_constant(values)) return;
+  if (stats::is_constant(values)) return;
   const auto range = std::ranges::minmax(values);
   const bool two_values =
       std::ranges::all_of(values, [&](double x) { return x == range.min || x == range.max; });
@@ -121,8 +121,10 @@ std::vector<Cohort> Cohort::assemble(const Inputs& inputs, const Options& option
   if (proxies) tables.push_back(&*proxies);
   const Join join = join_samples(tables, monitor);
 
+  const auto groups = group_outcomes(outcomes, join, options, monitor);
+  const Indices by_name = order_by_name(mutations.features);
   std::vector<Cohort> cohorts;
-  for (const auto& group : group_outcomes(outcomes, join, options, monitor)) {
+  for (const auto& group : groups) {
     const Indices& present = group.first;
     const auto rows_of = [&](const Labels& table) {
       return pick(join.rows[std::ranges::find(tables, &table) - tables.begin()], present);
@@ -131,28 +133,41 @@ std::vector<Cohort> Cohort::assemble(const Inputs& inputs, const Options& option
     cohort.samples_ = std::make_shared<const Names>(pick(join.samples, present));
     cohort.outcome_names_ = pick(outcomes.features, group.second);
     cohort.outcomes_ = outcomes.values.select(rows_of(outcomes), group.second).transposed();
-    cohort.mutations_ = mutations.values.select_rows(rows_of(mutations));
+    cohort.prepared_ = cohort.outcomes_;
+    for (std::size_t k = 0; k < group.second.size(); ++k)
+      cohort.ranks_.push_back(stats::rank(cohort.outcomes_.row(k)));
+    cohort.mutations_ = &mutations;
+    cohort.rows_ = rows_of(mutations);
     if (burden) cohort.burden_ = pick(burden->values, rows_of(*burden));
     if (covariates) {
       cohort.covariates_ =
           encode(*covariates, rows_of(*covariates), std::min(max_columns, present.size() / 2));
     }
     if (proxies) cohort.proxies_ = encode(*proxies, rows_of(*proxies), max_columns);
-    cohort.choose_genes(mutations, options);
+    cohort.choose_genes(by_name, options);
+    if (cohorts.size() > 1) continue;
+    constexpr std::size_t sample_bytes = 80;  // of its name and its proxy genes
+    const std::size_t columns = cohort.covariates_.size() + cohort.proxies_.size();
+    require_memory(static_cast<double>(groups.size() - 1) *
+                       static_cast<double>(present.size() * (sample_bytes + sizeof(double) * columns)),
+                   "a cohort for each pattern of missing outcomes", "choose some with --column");
   }
   return cohorts;
 }
 
-void Cohort::choose_genes(const BinaryTable& mutations, const Options& options) {
+void Cohort::choose_genes(const Indices& by_name, const Options& options) {
+  const BinaryTable& mutations = *mutations_;
+  Indices counts(mutations.values.words().cols() * word_bits);
+  for (const Index row : rows_) compute::add_bits(mutations.values.row(row), counts);
   std::vector<double> rates;
-  for (const Index count : mutations_.column_counts())
-    rates.push_back(count / static_cast<double>(mutations_.rows()));
+  for (const Index count : counts) rates.push_back(count / static_cast<double>(rows_.size()));
   const auto most_mutated = [&](std::size_t most, double min_rate) {
-    Indices genes = order_by_name(mutations.features);
+    Indices genes = by_name;
     std::erase_if(genes, [&](Index gene) { return rates[gene] < min_rate; });
     return largest(rates, most == 0 ? genes.size() : most, genes);
   };
   common_ = most_mutated(max_gene_proxies + 1, min_proxy_rate);
+  common_bits_ = mutations.values.select(rows_, common_);
   genes_ = options.genes.empty() ? most_mutated(options.candidates, options.min_rate)
                                  : named_columns(mutations, options.genes);
   if (genes_.empty()) {
@@ -162,48 +177,73 @@ void Cohort::choose_genes(const BinaryTable& mutations, const Options& options) 
   }
 }
 
+double Cohort::unit_bytes(const Options& options) const {
+  const auto samples = static_cast<double>(rows_.size());
+  const auto others = static_cast<double>(covariates_.size() + proxies_.size() + 3);
+  const double columns = static_cast<double>(common_.size()) + others;
+  double entries = samples * others;
+  for (std::size_t i = 0; i < rows_.size(); ++i) entries += compute::count_ones(common_bits_.row(i));
+  // The design and the dense copies that it is made from; five folds' equations; a block of residuals.
+  const double screening =
+      entries * (sizeof(compute::SparseMatrix::Entry) + 2 * sizeof(double)) +
+      sizeof(double) * (compute::abreast * columns * columns / 2 + samples * Outcomes::block_size);
+  if (options.runs == 0) return screening;
+  // Four copies of the weights, and three of a batch's states in about twenty layers.
+  const auto hidden = static_cast<double>(options.fit.architecture.hidden);
+  const double weights =
+      hidden * (12 * hidden + 4 * columns + 8 * static_cast<double>(options.fit.architecture.latent));
+  const double states = 20 * hidden * static_cast<double>(std::min(options.fit.batch, rows_.size()));
+  return std::max(screening, sizeof(float) * (4 * weights + 3 * states + entries));
+}
+
+bool Cohort::has_both_arms(Index gene) const {
+  std::array<std::size_t, 2> arms{};
+  return std::ranges::any_of(rows_, [&](Index row) {
+    ++arms[mutations_->values(row, gene) ? 1 : 0];
+    return std::ranges::min(arms) >= min_fitted_arm;
+  });
+}
+
 Indices Cohort::treatment(Index gene) const {
-  Indices treatment(mutations_.rows());
-  for (std::size_t i = 0; i < treatment.size(); ++i) treatment[i] = mutations_(i, gene) ? 1 : 0;
+  Indices treatment(rows_.size());
+  for (std::size_t i = 0; i < treatment.size(); ++i)
+    treatment[i] = mutations_->values(rows_[i], gene) ? 1 : 0;
   return treatment;
 }
 
-Indices Cohort::proxy_genes(Index gene) const {
-  Indices others = common_;
-  std::erase(others, gene);
+BitMatrix Cohort::proxy_genes(Index gene) const {
+  Indices others = indices_where(common_.size(), [&](Index j) { return common_[j] != gene; });
   others.resize(std::min(others.size(), max_gene_proxies));
-  return others;
+  return common_bits_.select(all_indices(rows_.size()), others);
 }
 
-std::vector<double> Cohort::burden_beside(const Indices& genes) const {
+std::vector<double> Cohort::burden_beside(Index gene, const BitMatrix* others) const {
   const bool is_count = std::ranges::all_of(burden_, [](double value) { return value == std::floor(value); });
+  const Indices own = treatment(gene);
   std::vector<double> burden = burden_;
   for (std::size_t i = 0; i < burden.size(); ++i) {
-    const auto own =
-        std::ranges::count_if(genes, [&](Index gene) { return is_count && mutations_(i, gene); });
-    burden[i] = std::log1p(std::max(0.0, burden[i] - static_cast<double>(own)));
+    if (is_count) burden[i] -= own[i] + (others != nullptr ? compute::count_ones(others->row(i)) : 0);
+    burden[i] = std::log1p(std::max(0.0, burden[i]));
   }
   return burden;
 }
 
 Adjustment Cohort::adjustment(Index gene) const {
-  const std::size_t count = mutations_.rows();
-  BitMatrix bits = mutations_.select(all_indices(count), proxy_genes(gene));
+  const std::size_t count = rows_.size();
+  BitMatrix bits = proxy_genes(gene);
   const Columns reals = move_bits(proxies_, bits);
   Columns covariates = covariates_;
-  add_column(burden_beside({gene}), covariates);
+  add_column(burden_beside(gene, nullptr), covariates);
   return {std::move(bits), as_matrix(reals, count), as_matrix(covariates, count)};
 }
 
 Problem Cohort::problem(Index gene, std::size_t outcome, bool with_burden) const {
-  const std::size_t count = mutations_.rows();
-  Indices genes = proxy_genes(gene);
-  BitMatrix bits = mutations_.select(all_indices(count), genes);
+  const std::size_t count = rows_.size();
+  BitMatrix bits = proxy_genes(gene);
   Columns columns = covariates_;
   columns.insert(columns.end(), proxies_.begin(), proxies_.end());
   // The model takes proxies to be independent given the confounder, so the burden must not count them again.
-  genes.push_back(gene);
-  if (with_burden) add_column(burden_beside(genes), columns);
+  if (with_burden) add_column(burden_beside(gene, &bits), columns);
   const Columns reals = move_bits(columns, bits);
   const std::span<const double> values = outcomes_.row(outcome);
   return {std::move(bits),

@@ -3,16 +3,17 @@
 #include <algorithm>
 #include <cmath>
 
+#include "oncoloom/compute/host.hpp"
 #include "oncoloom/core/ranking.hpp"
-#include "oncoloom/learn/regression.hpp"
 #include "oncoloom/learn/split.hpp"
 
 namespace oncoloom::cevae {
 namespace {
 
-constexpr std::size_t folds = 5;
+using learn::abreast;
+constexpr compute::Lanes every_fold = (1U << CrossFit::folds) - 1;
 /// Of a propensity model's log-likelihood: far below its sampling error.
-constexpr double tolerance = 1e-3;
+constexpr double tolerance = 1e-6;
 
 struct Penalties {
   double covariate;
@@ -39,6 +40,9 @@ learn::Design design_of(const Indices* treatment, const Adjustment& adjustment, 
     penalties[first_bit + j] = std::min(penalties[first_bit + j], penalty.linked_proxy);
 
   learn::Design design(std::move(penalties));
+  std::size_t entries = proxies.rows() * first_bit;
+  for (std::size_t i = 0; i < proxies.rows(); ++i) entries += compute::count_ones(proxies.row(i));
+  design.reserve(entries);
   for (std::size_t i = 0; i < proxies.rows(); ++i) {
     design.add(0, 1);
     if (treatment != nullptr) design.add(1, (*treatment)[i]);
@@ -58,27 +62,28 @@ double deviance(double observed, double expected, double trials) {
   return 2 * (term(observed, expected) + term(trials - observed, trials - expected));
 }
 
-/// The few proxies that go with the treatment, or exclude it, far more than `model` explains by the
-/// covariates. Shrinking their coefficients would pass part of their effects on to it, as from BRAF to NRAS
+/// The few proxies that go with the treatment, or exclude it, far more than the covariates' `logits`
+/// explain. Shrinking their coefficients would pass part of their effects on to it, as from BRAF to NRAS
 /// in the thyroid. The outcomes take no part in the choice, so it does not bias the tests.
-Indices linked_proxies(const Indices& treatment, const Adjustment& adjustment, const learn::Design& design,
-                       const std::vector<double>& model) {
+Indices linked_proxies(const Indices& treatment, const Adjustment& adjustment,
+                       const std::vector<double>& logits) {
   constexpr std::size_t most = 5;
   constexpr double threshold = 10.83;  // chi-squared at p = 0.001
   const std::size_t count = treatment.size();
   const std::size_t proxies = adjustment.proxies.cols();
   std::vector<double> observed(proxies);
   std::vector<double> expected(proxies);
+  std::vector<double> totals(proxies);
   double carriers = 0;
   for (std::size_t i = 0; i < count; ++i) {
-    const double propensity = learn::sigmoid(design.predict(i, model));
+    const double propensity = learn::sigmoid(logits[i]);
     carriers += treatment[i];
     for_each_one(adjustment.proxies.row(i), [&](Index j) {
+      ++totals[j];
       observed[j] += treatment[i];
       expected[j] += propensity;
     });
   }
-  const Indices totals = adjustment.proxies.column_counts();
   std::vector<double> evidence(proxies);
   for (std::size_t j = 0; j < proxies; ++j) {
     evidence[j] =
@@ -90,46 +95,73 @@ Indices linked_proxies(const Indices& treatment, const Adjustment& adjustment, c
 
 }  // namespace
 
-CrossFit cross_fit(const Indices& treatment, const Adjustment& adjustment, const Matrix<double>& outcomes,
-                   Random random) {
+CrossFit::CrossFit(const Indices& treatment, const Adjustment& adjustment, Random random)
+    : fold_of_(learn::assign_folds(treatment, folds, random)), design_(std::vector<double>()) {
+  for (Index i = 0; i < fold_of_.size(); ++i) held_[fold_of_[i]].push_back(i);
+  design_ = design_of(&treatment, adjustment, fit_propensities(treatment, adjustment), for_outcome);
+  Matrix<double> trains(treatment.size(), abreast);
+  for (std::size_t i = 0; i < trains.rows(); ++i) {
+    for (Index fold = 0; fold < folds; ++fold) trains(i, fold) = fold != fold_of_[i] ? 1 : 0;
+  }
+  equations_ = learn::NormalEquations(design_, trains);
+  find_weights(treatment);
+}
+
+Indices CrossFit::fit_propensities(const Indices& treatment, const Adjustment& adjustment) {
   const std::size_t count = treatment.size();
-  const auto n = static_cast<double>(count);
-  const Indices fold_of = learn::assign_folds(treatment, folds, random);
+  compute::BinaryOutcomes arms{std::vector(count, every_fold)};
+  for (const Index arm : treatment) arms.ones.push_back(arm != 0 ? every_fold : 0);
   const learn::Design without_proxies =
       design_of(nullptr, {BitMatrix(count, 0), {}, adjustment.covariates}, {}, for_treatment);
-  std::vector<double> propensity_model =
-      learn::fit_logistic(without_proxies, all_indices(count), treatment, {}, tolerance);
-  const Indices linked = linked_proxies(treatment, adjustment, without_proxies, propensity_model);
-  const learn::Design treatment_design = design_of(nullptr, adjustment, linked, for_treatment);
-  const learn::Design design = design_of(&treatment, adjustment, linked, for_outcome);
-  CrossFit fit{std::vector<double>(count), std::vector<double>(count), outcomes};
-  std::vector<double> inverse(count);
-  for (Index fold = 0; fold < folds; ++fold) {
-    const Indices training = indices_where(count, [&](Index i) { return fold_of[i] != fold; });
-    const Indices held = indices_where(count, [&](Index i) { return fold_of[i] == fold; });
-    propensity_model =
-        learn::fit_logistic(treatment_design, training, treatment, std::move(propensity_model), tolerance);
-    for (const Index i : held) {
-      fit.propensities[i] = learn::sigmoid(treatment_design.predict(i, propensity_model));
-      const double propensity = std::clamp(fit.propensities[i], min_propensity, 1 - min_propensity);
-      inverse[i] = (treatment[i] != 0 ? 1 / propensity : -1 / (1 - propensity)) / n;
-    }
+  const Matrix<double> start = learn::fit_logistic(without_proxies, arms, {}, tolerance);
+  Indices linked = linked_proxies(treatment, adjustment, without_proxies.predict(start).column(0));
 
-    // The fold adds its share of the model's effect, plus inverse . (y - X b). The last row gathers what
-    // multiplies b there, negated, and solving for it passes that on to the training samples' outcomes.
-    const std::size_t last = outcomes.rows();
-    Matrix<double> sides(last + 1, design.penalties().size());
-    for (std::size_t k = 0; k < last; ++k) design.add_moments(training, outcomes.row(k), sides.row(k));
-    design.add_moments(held, inverse, sides.row(last));
-    sides(last, 1) -= static_cast<double>(held.size()) / n;
-    const Matrix<double> models = learn::solve_ridge(design, training, std::move(sides));
-    for (const Index i : training) fit.weights[i] -= design.predict(i, models.row(last));
-    for (const Index i : held) fit.weights[i] += inverse[i];
-    for (std::size_t k = 0; k < last; ++k) {
-      for (const Index i : held) fit.residuals(k, i) -= design.predict(i, models.row(k));
-    }
+  for (std::size_t i = 0; i < count; ++i) arms.used[i] ^= 1U << fold_of_[i];
+  const learn::Design design = design_of(nullptr, adjustment, linked, for_treatment);
+  const Matrix<double> logits = design.predict(learn::fit_logistic(design, arms, start, tolerance));
+  for (std::size_t i = 0; i < count; ++i) propensities.push_back(learn::sigmoid(logits(i, fold_of_[i])));
+  return linked;
+}
+
+// A fold adds its share of the model's effect, plus inverse . (y - X b) over its own samples. Its side
+// gathers what multiplies b there, negated, and solving for that passes it on to the training samples'
+// outcomes.
+void CrossFit::find_weights(const Indices& treatment) {
+  const std::size_t count = treatment.size();
+  const auto n = static_cast<double>(count);
+  Matrix<double> inverses(count, abreast);
+  for (std::size_t i = 0; i < count; ++i) {
+    const double propensity = std::clamp(propensities[i], min_propensity, 1 - min_propensity);
+    weights.push_back((treatment[i] != 0 ? 1 / propensity : -1 / (1 - propensity)) / n);
+    inverses(i, fold_of_[i]) = weights[i];
   }
-  return fit;
+  Matrix<double> sides(design_.cols(), abreast);
+  compute::add_moments(design_, all_indices(count), inverses, sides);
+  for (Index fold = 0; fold < folds; ++fold) sides(1, fold) -= static_cast<double>(held_[fold].size()) / n;
+  equations_.solve_each(sides);
+  const Matrix<double> passed = design_.predict(sides);
+  for (std::size_t i = 0; i < count; ++i) {
+    for (Index fold = 0; fold < folds; ++fold) weights[i] -= fold != fold_of_[i] ? passed(i, fold) : 0;
+  }
+}
+
+Matrix<double> CrossFit::residuals(const Matrix<double>& outcomes) const {
+  std::array<Matrix<double>, folds> models;
+  Matrix<double> moments(design_.cols(), outcomes.cols());
+  for (Index fold = 0; fold < folds; ++fold) {
+    models[fold] = Matrix<double>(moments.rows(), moments.cols());
+    compute::add_moments(design_, held_[fold], outcomes, models[fold]);
+    compute::add_scaled(1, models[fold].flat(), moments.flat());
+  }
+  // A fold's own moments less those of all give its model negated, whose predictions are then added.
+  Matrix<double> residuals(outcomes.rows(), outcomes.cols());
+  for (Index fold = 0; fold < folds; ++fold) {
+    compute::add_scaled(-1, moments.flat(), models[fold].flat());
+    equations_.solve_all(fold, models[fold]);
+    compute::multiply_rows(design_, held_[fold], models[fold], residuals);
+  }
+  compute::add_scaled(1, outcomes.flat(), residuals.flat());
+  return residuals;
 }
 
 }  // namespace oncoloom::cevae

@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "cevae/cross_fit.hpp"
+#include "oncoloom/compute/host.hpp"
+#include "oncoloom/core/parallel.hpp"
 #include "oncoloom/stats/inference.hpp"
 #include "oncoloom/stats/metrics.hpp"
 
@@ -56,63 +58,117 @@ void describe(const Indices& treatment, const CrossFit& fit, Balance& balance) {
     balance.support = Support::poor_overlap;
 }
 
-double standard_error(const std::vector<double>& weights, const Spread& spread,
-                      std::span<const double> residuals) {
-  double sandwich = 0;
-  double squares = 0;
-  for (std::size_t i = 0; i < weights.size(); ++i) {
-    sandwich += weights[i] * weights[i] * residuals[i] * residuals[i];
-    squares += residuals[i] * residuals[i];
-  }
-  const double pooled = spread.squares * squares / static_cast<double>(weights.size());
-  return std::sqrt(
-      std::max(std::pow(sandwich, spread.trust) * std::pow(pooled, 1 - spread.trust), least_share * pooled));
+/// For each column of `block`, the sum over its rows of their weights times their values.
+std::vector<double> weighted_sums(const std::vector<double>& weights, const Matrix<double>& block) {
+  std::vector<double> sums(block.cols());
+  for (std::size_t i = 0; i < block.rows(); ++i) compute::add_scaled(weights[i], block.row(i), sums);
+  return sums;
 }
 
-double difference(const Indices& treatment, std::span<const double> outcome) {
-  std::array<std::vector<double>, 2> arms;
-  for (std::size_t i = 0; i < outcome.size(); ++i) arms[treatment[i]].push_back(outcome[i]);
-  return stats::mean(arms[1]) - stats::mean(arms[0]);
+/// Estimates a block of outcomes at a time, from what they share.
+class Estimator {
+ public:
+  Estimator(const CrossFit& fit, bool tests)
+      : fit_(fit),
+        spread_(fit.weights),
+        critical_(tests ? stats::t_critical(0.05, spread_.freedom) : not_available),
+        even_(fit.weights.size(), 1 / static_cast<double>(fit.weights.size())) {
+    for (const double weight : fit.weights) squared_.push_back(weight * weight);
+  }
+
+  [[nodiscard]] double freedom() const { return std::isnan(critical_) ? not_available : spread_.freedom; }
+
+  /// `effects` are those of the block's outcomes, the first of which is `first` of all.
+  void estimate(const Outcomes& outcomes, std::size_t first, std::span<Effect> effects) const {
+    const Matrix<double>& block = outcomes.blocks[first / Outcomes::block_size];
+    const auto n = static_cast<double>(block.rows());
+    const std::vector<double> estimates = weighted_sums(fit_.weights, block);
+    Matrix<double> residuals = fit_.residuals(block);
+    const std::vector<double> means = weighted_sums(even_, residuals);
+    for (double& residual : residuals.flat()) residual *= residual;
+    const std::vector<double> mean_squares = weighted_sums(even_, residuals);
+    const std::vector<double> sandwiches = weighted_sums(squared_, residuals);
+    for (std::size_t k = 0; k < effects.size(); ++k) {
+      const double unit = outcomes.units[first + k];
+      Effect& effect = effects[k];
+      effect.effect = unit * estimates[k];
+      effect.residual_sd =
+          unit * std::sqrt(std::max(0.0, mean_squares[k] - means[k] * means[k]) * n / (n - 1));
+      if (std::isnan(critical_)) continue;
+      // Where the model fits exactly, as when the outcome is also a covariate, rounding must not pass for an
+      // effect.
+      const double se =
+          std::max(standard_error(sandwiches[k], mean_squares[k]), 1e-6 * outcomes.sds[first + k]);
+      effect.se = unit * se;
+      effect.ci_low = effect.effect - critical_ * effect.se;
+      effect.ci_high = effect.effect + critical_ * effect.se;
+      effect.p = stats::t_two_sided(estimates[k] / se, spread_.freedom);
+    }
+  }
+
+ private:
+  [[nodiscard]] double standard_error(double sandwich, double mean_square) const {
+    const double pooled = spread_.squares * mean_square;
+    return std::sqrt(std::max(std::pow(sandwich, spread_.trust) * std::pow(pooled, 1 - spread_.trust),
+                              least_share * pooled));
+  }
+
+  const CrossFit& fit_;
+  Spread spread_;
+  double critical_;  ///< NaN if no test is made.
+  std::vector<double> even_;
+  std::vector<double> squared_;
+};
+
+void find_differences(const Indices& treatment, std::size_t carriers, const Outcomes& outcomes,
+                      std::span<Effect> effects) {
+  if (carriers == 0 || carriers == treatment.size()) return;
+  std::vector<double> weights;
+  for (const Index arm : treatment) {
+    weights.push_back(arm != 0 ? 1 / static_cast<double>(carriers)
+                               : -1 / static_cast<double>(treatment.size() - carriers));
+  }
+  std::vector<double> sums;
+  for (std::size_t k = 0; k < effects.size(); ++k) {
+    if (k % Outcomes::block_size == 0)
+      sums = weighted_sums(weights, outcomes.blocks[k / Outcomes::block_size]);
+    effects[k].difference = outcomes.units[k] * sums[k % Outcomes::block_size];
+  }
 }
 
 }  // namespace
 
-Effects doubly_robust(const Indices& treatment, const Adjustment& adjustment, const Matrix<double>& outcomes,
+Outcomes::Outcomes(const Matrix<double>& values) {
+  for (std::size_t k = 0; k < values.rows(); ++k) {
+    if (k % block_size == 0) {
+      blocks.emplace_back(values.cols(), compute::padded_abreast(std::min(block_size, values.rows() - k)));
+    }
+    const double unit = units.emplace_back(stats::magnitude(values.row(k)));
+    const double centre = stats::mean(values.row(k)) / unit;
+    sds.push_back(stats::standard_deviation(values.row(k)) / unit);
+    for (std::size_t i = 0; i < values.cols(); ++i)
+      blocks.back()(i, k % block_size) = values(k, i) / unit - centre;
+  }
+}
+
+Effects doubly_robust(const Indices& treatment, const Adjustment& adjustment, const Outcomes& outcomes,
                       Random random) {
   const auto carriers = static_cast<std::size_t>(std::ranges::count(treatment, 1U));
   const std::size_t others = treatment.size() - carriers;
-  Effects result{{carriers}, std::vector<Effect>(outcomes.rows())};
+  Effects result{{carriers}, std::vector<Effect>(outcomes.units.size())};
   Balance& balance = result.balance;
   if (others < min_arm) balance.support = Support::few_non_carriers;
   if (carriers < min_arm) balance.support = Support::few_carriers;
-  // Centred, or the intercept's tiny penalty would matter for outcomes far from zero.
-  Matrix<double> centred = outcomes;
-  for (std::size_t k = 0; k < outcomes.rows(); ++k) {
-    const double mean = stats::mean(outcomes.row(k));
-    for (double& value : centred.row(k)) value -= mean;
-    result.by_outcome[k].difference = difference(treatment, centred.row(k));
-  }
-  if (std::min(carriers, others) < 2) return result;
+  find_differences(treatment, carriers, outcomes, result.by_outcome);
+  if (std::min(carriers, others) < min_fitted_arm) return result;
 
-  const CrossFit fit = cross_fit(treatment, adjustment, centred, random);
+  const CrossFit fit(treatment, adjustment, random);
   describe(treatment, fit, balance);
-  const Spread spread(fit.weights);
-  const double critical = stats::t_critical(0.05, spread.freedom);
-  if (balance.support == Support::ok) balance.freedom = spread.freedom;
-  for (std::size_t k = 0; k < outcomes.rows(); ++k) {
-    Effect& effect = result.by_outcome[k];
-    effect.residual_sd = stats::standard_deviation(fit.residuals.row(k));
-    effect.effect = 0;
-    for (std::size_t i = 0; i < treatment.size(); ++i) effect.effect += fit.weights[i] * centred(k, i);
-    if (balance.support != Support::ok) continue;
-    // Where the model fits exactly, as when the outcome is also a covariate, rounding must not pass for an
-    // effect.
-    effect.se = std::max(standard_error(fit.weights, spread, fit.residuals.row(k)),
-                         1e-6 * stats::standard_deviation(centred.row(k)));
-    effect.ci_low = effect.effect - critical * effect.se;
-    effect.ci_high = effect.effect + critical * effect.se;
-    effect.p = stats::t_two_sided(effect.effect / effect.se, spread.freedom);
-  }
+  const Estimator estimator(fit, balance.support == Support::ok);
+  balance.freedom = estimator.freedom();
+  parallel_blocks(result.by_outcome.size(), Outcomes::block_size, [&](std::size_t first, std::size_t count) {
+    estimator.estimate(outcomes, first, std::span(result.by_outcome).subspan(first, count));
+  });
   return result;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <unordered_set>
 
 #include "oncoloom/cevae/results.hpp"
 #include "oncoloom/core/features.hpp"
@@ -40,17 +41,27 @@ Hits describe(const Scan& scan, const std::string& selection, const Indices& ran
 
 std::vector<Hits> find_hits(const std::vector<Scan>& scans, const Names& drivers, std::size_t top,
                             Monitor& monitor) {
+  std::unordered_set<std::string_view> seen;
+  for (const Scan& scan : scans) {
+    for (const Result& result : scan.results) seen.insert(result.gene);
+  }
+  const Names genes = distinct(Names(seen.begin(), seen.end()));
+  const Indices positions = match_features(drivers, genes);
+  const Names known =
+      pick(genes, indices_where(genes.size(), [&](Index g) { return positions[g] != absent; }));
+  if (!drivers.empty() && known.empty()) {
+    monitor.warn(
+        fmt::format("no gene of the scan ({}) is among the drivers ({})", preview(genes), preview(drivers)));
+  }
+  const NameIndex index(known);
   std::vector<Hits> all;
   for (const Scan& scan : scans) {
-    Names genes;
-    for (const Result& result : scan.results) genes.push_back(result.gene);
-    const Indices driver_of = drivers.empty() ? Indices() : match_features(drivers, genes);
-    if (!drivers.empty() && unmatched(genes, driver_of).size() == genes.size()) {
-      monitor.warn(fmt::format("{}: no gene of the scan ({}) is among the drivers ({})", scan.outcome,
-                               preview(genes), preview(drivers)));
+    Indices driver_of;
+    if (!drivers.empty()) {
+      for (const Result& result : scan.results) driver_of.push_back(index.find(result.gene));
     }
     const auto add = [&](const std::string& selection, std::size_t chosen, double (*score)(const Result&)) {
-      const Indices ranked = scan.top(genes.size(), score);
+      const Indices ranked = scan.top(scan.results.size(), score);
       if (!ranked.empty()) all.push_back(describe(scan, selection, ranked, chosen, driver_of));
     };
     const auto by_p = [](const Result& result) { return -result.p; };

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <ranges>
 #include <tuple>
 
 #include "io/records.hpp"
@@ -25,6 +26,7 @@ struct Field {
   const char* name;
   double Result::* member;
   bool required = false;
+  bool is_probability = false;
 };
 constexpr std::array<Field, 11> fields{{{"carriers", &Result::carriers, true},
                                         {"cevae", &Result::cevae, true},
@@ -34,9 +36,26 @@ constexpr std::array<Field, 11> fields{{{"carriers", &Result::carriers, true},
                                         {"se", &Result::se},
                                         {"ci_low", &Result::ci_low},
                                         {"ci_high", &Result::ci_high},
-                                        {"p", &Result::p, true},
-                                        {"q", &Result::q, true},
-                                        {"mann_whitney_p", &Result::mann_whitney_p}}};
+                                        {"p", &Result::p, true, true},
+                                        {"q", &Result::q, true, true},
+                                        {"mann_whitney_p", &Result::mann_whitney_p, false, true}}};
+
+struct Row : Result {
+  std::size_t line = 0;
+};
+
+Scan scan_of(std::vector<const Row*>& rows, const std::string& source) {
+  std::ranges::stable_sort(rows, {}, &Row::gene);
+  if (const auto twice = std::ranges::adjacent_find(rows, {}, &Row::gene); twice != rows.end()) {
+    throw InputError(fmt::format("{}:{}: {} for {} is also on line {}", source, twice[1]->line,
+                                 twice[0]->gene, twice[0]->outcome, twice[0]->line),
+                     "give one scan at a time");
+  }
+  Scan scan{rows.front()->outcome};
+  scan.results.reserve(rows.size());
+  for (const Result* row : rows) scan.results.push_back(*row);
+  return scan;
+}
 
 }  // namespace
 
@@ -56,22 +75,29 @@ std::vector<Scan> read_scans(const io::Source& source, Monitor& monitor) {
     columns.push_back(field.required ? required_column(records, {field.name}, hint)
                                      : records.find_column(keyword(field.name)));
   }
-  io::UniqueIds seen;
-  std::map<std::pair<std::string, std::string>, Result> sorted;
-  while (records.next()) {
-    Result result{records.name(outcome), records.name(gene)};
-    seen.add(result.gene + " for " + result.outcome, records);
-    for (std::size_t f = 0; f < fields.size(); ++f) {
-      if (columns[f] != absent) result.*fields[f].member = records.number(columns[f]);
+  const auto parts = records.in_parts([&](io::Records& part) {
+    std::vector<Row> rows;
+    rows.reserve(part.most_rows());
+    while (part.next()) {
+      Row& row = rows.emplace_back(Row{{part.name(outcome), part.name(gene)}, part.line()});
+      for (std::size_t f = 0; f < fields.size(); ++f) {
+        if (columns[f] == absent) continue;
+        const double value = row.*fields[f].member = part.number(columns[f]);
+        if (fields[f].is_probability && (value < 0 || value > 1)) part.reject(columns[f], "0 to 1", hint);
+      }
     }
-    sorted[{result.outcome, result.gene}] = result;
+    return rows;
+  });
+  std::map<std::string_view, std::vector<const Row*>> by_outcome;
+  auto last = by_outcome.end();
+  for (const Row& row : std::views::join(parts)) {
+    if (last == by_outcome.end() || last->first != row.outcome)
+      last = by_outcome.try_emplace(row.outcome).first;
+    last->second.push_back(&row);
   }
-  if (sorted.empty()) throw InputError(source.name() + ": the file has a header but no rows");
+  if (by_outcome.empty()) throw InputError(source.name() + ": the file has a header but no rows");
   std::vector<Scan> scans;
-  for (const auto& [key, result] : sorted) {
-    if (scans.empty() || scans.back().outcome != result.outcome) scans.push_back({result.outcome});
-    scans.back().results.push_back(result);
-  }
+  for (auto& [name, rows] : by_outcome) scans.push_back(scan_of(rows, source.name()));
   return scans;
 }
 

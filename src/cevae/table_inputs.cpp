@@ -7,6 +7,7 @@
 #include "oncoloom/cevae/inputs.hpp"
 #include "oncoloom/core/covariates.hpp"
 #include "oncoloom/core/error.hpp"
+#include "oncoloom/core/sheets.hpp"
 
 namespace oncoloom::cevae {
 namespace {
@@ -33,15 +34,6 @@ Columns filled_columns(const Sheet& table, Monitor& monitor) {
   monitor.dropped("empty columns of " + table.source,
                   missing_from(table.features, pick(table.features, filled)));
   return {filled.begin(), filled.end()};
-}
-
-Sheet with_columns(const Sheet& table, const Columns& wanted) {
-  const Indices cols(wanted.begin(), wanted.end());
-  return {{table.source, table.samples, pick(table.features, cols)},
-          table.id_title,
-          pick(table.columns, cols),
-          table.lines,
-          table.fields.empty() ? table.fields : pick(table.fields, cols)};
 }
 
 bool is_yes(const Sheet& table, Index row, Index col) {
@@ -101,7 +93,7 @@ Inputs inputs_from_table(const Sheet& table, const Roles& roles, std::optional<T
   if (!outcomes) {
     Columns named;
     for (const std::string& name : roles.outcomes) named.insert(table.column(name));
-    outcomes = numbers_of(with_columns(table, named));
+    outcomes = numbers_of(with_columns(table, {named.begin(), named.end()}));
   }
   Names used = roles.outcomes.empty() ? outcomes->features : roles.outcomes;
   for (std::string& name : used) name = outcomes->features[outcomes->column(name)];
@@ -123,7 +115,7 @@ Inputs inputs_from_table(const Sheet& table, const Roles& roles, std::optional<T
     monitor.warn(table.source + " has no column left to adjust for");
     return inputs;
   }
-  inputs.proxies = complete_cases(with_columns(table, proxies), monitor);
+  inputs.proxies = complete_cases(with_columns(table, {proxies.begin(), proxies.end()}), monitor);
   monitor.note(fmt::format("adjusting for {}; choose others with --proxies or --ignore",
                            preview(inputs.proxies->features, 30)));
   return inputs;

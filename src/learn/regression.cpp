@@ -1,125 +1,106 @@
 #include "oncoloom/learn/regression.hpp"
 
-#include <Eigen/Cholesky>
 #include <cmath>
 #include <limits>
+#include <optional>
 
 namespace oncoloom::learn {
 namespace {
 
-using Eigen::MatrixXd;
-using Eigen::VectorXd;
+using PerLane = std::array<double, abreast>;
 
-Eigen::Map<const VectorXd> as_vector(const std::vector<double>& values) {
-  return {values.data(), static_cast<Eigen::Index>(values.size())};
-}
-
-/// Adds weight x x' to the lower triangle.
-void add_outer_product(std::span<const Design::Entry> row, double weight, MatrixXd& gram) {
-  for (std::size_t j = 0; j < row.size(); ++j) {
-    double* column = gram.col(row[j].column).data();
-    const double factor = weight * row[j].value;
-    for (const auto& [i, value] : row.subspan(j)) column[i] += factor * value;
-  }
-}
-
-/// A logistic model at some coefficients.
+/// The logistic models at some coefficients.
 struct LogisticPoint {
-  std::vector<double> coefficients;
-  std::vector<double> probabilities;  ///< For each of the rows.
-  double loss;
-  VectorXd gradient;
+  Matrix<double> coefficients;
+  Matrix<double> gradient;
+  PerLane losses;
 
-  LogisticPoint(const Design& design, std::span<const Index> rows, std::span<const Index> outcome,
-                std::vector<double> at)
+  /// Leaves the rows' weights in the Hessians in `weights`.
+  LogisticPoint(const Design& design, const compute::BinaryOutcomes& outcomes, Matrix<double> at,
+                Matrix<double>& weights)
       : coefficients(std::move(at)),
-        loss(as_vector(design.penalties()).dot(as_vector(coefficients).cwiseAbs2()) / 2),
-        gradient(as_vector(design.penalties()).cwiseProduct(as_vector(coefficients))) {
-    probabilities.reserve(rows.size());
-    for (const Index i : rows) {
-      const double logit = design.predict(i, coefficients);
-      const double excess = probabilities.emplace_back(sigmoid(logit)) - outcome[i];
-      loss += log_loss(logit, outcome[i] != 0);
-      for (const auto& [column, value] : design.row(i)) gradient[column] += value * excess;
+        gradient(design.cols(), abreast),
+        losses(compute::logistic_losses(design, outcomes, coefficients, gradient, weights)) {
+    for (std::size_t j = 0; j < design.cols(); ++j) {
+      for (std::size_t k = 0; k < abreast; ++k) {
+        gradient(j, k) += design.penalties[j] * coefficients(j, k);
+        losses[k] += design.penalties[j] * coefficients(j, k) * coefficients(j, k) / 2;
+      }
     }
-  }
-
-  [[nodiscard]] MatrixXd hessian(const Design& design, std::span<const Index> rows) const {
-    MatrixXd lower = as_vector(design.penalties()).asDiagonal();
-    for (std::size_t r = 0; r < rows.size(); ++r) {
-      add_outer_product(design.row(rows[r]), probabilities[r] * (1 - probabilities[r]), lower);
-    }
-    return lower;
   }
 };
+
+/// Newton's steps, to be subtracted, and what each promises to gain.
+struct Steps {
+  Matrix<double> steps;
+  PerLane gains{};
+
+  Steps(const NormalEquations& hessians, const Matrix<double>& gradient) : steps(gradient) {
+    hessians.solve_each(steps);
+    for (std::size_t i = 0; i < steps.size(); ++i) {
+      gains[i % abreast] += steps.flat()[i] * gradient.flat()[i] / 2;
+    }
+  }
+};
+
+/// Halves each model's step until its loss does not rise by more than rounding, or gives that step up.
+LogisticPoint descend(const Design& design, const compute::BinaryOutcomes& outcomes,
+                      const LogisticPoint& from, const Matrix<double>& steps, Matrix<double>& weights) {
+  constexpr int max_halvings = 30;
+  PerLane lengths;
+  lengths.fill(1);
+  for (int halving = 0;; ++halving) {
+    Matrix<double> trial = from.coefficients;
+    for (std::size_t i = 0; i < trial.size(); ++i) trial.flat()[i] -= lengths[i % abreast] * steps.flat()[i];
+    LogisticPoint next(design, outcomes, std::move(trial), weights);
+    bool all_fell = true;
+    for (std::size_t k = 0; k < abreast; ++k) {
+      if (next.losses[k] <= from.losses[k] * (1 + 1e-12)) continue;
+      lengths[k] = halving < max_halvings ? lengths[k] / 2 : 0;
+      all_fell = false;
+    }
+    if (all_fell || halving > max_halvings) return next;
+  }
+}
 
 }  // namespace
 
 double sigmoid(double logit) { return 1 / (1 + std::exp(-logit)); }
 
-double log_loss(double logit, bool outcome) {
-  const double against = outcome ? -logit : logit;
-  return std::max(against, 0.0) + std::log1p(std::exp(-std::abs(against)));
+Matrix<double> Design::predict(const Matrix<double>& coefficients) const {
+  Matrix<double> predicted(rows(), coefficients.cols());
+  compute::multiply_rows(*this, all_indices(rows()), coefficients, predicted);
+  return predicted;
 }
 
-double Design::predict(std::size_t i, std::span<const double> coefficients) const {
-  double sum = 0;
-  for (const auto& [column, value] : row(i)) sum += value * coefficients[column];
-  return sum;
-}
-
-void Design::add_moments(std::span<const Index> rows, std::span<const double> values,
-                         std::span<double> sums) const {
-  for (const Index i : rows) {
-    for (const auto& [column, value] : row(i)) sums[column] += value * values[i];
+NormalEquations::NormalEquations(const Design& design, const Matrix<double>& weights)
+    : factors_(compute::triangle(design.cols()), abreast) {
+  for (std::size_t j = 0; j < design.cols(); ++j) {
+    std::ranges::fill(factors_.row(compute::triangle(j) + j), design.penalties[j]);
   }
+  compute::add_grams(design, weights, design.cols(), factors_);
+  compute::factorise(design.cols(), factors_);
 }
 
-Matrix<double> solve_ridge(const Design& design, std::span<const Index> rows, Matrix<double> right_sides) {
-  MatrixXd gram = as_vector(design.penalties()).asDiagonal();
-  for (const Index i : rows) add_outer_product(design.row(i), 1, gram);
-  const Eigen::LLT<Eigen::Ref<MatrixXd>> factor(gram);
-  // One at a time, so that no solution's rounding depends on which others are asked for.
-  for (std::size_t k = 0; k < right_sides.rows(); ++k) {
-    auto side = VectorXd::Map(right_sides.row(k).data(), gram.rows());
-    side = factor.solve(VectorXd(side));
-  }
-  return right_sides;
-}
-
-Matrix<double> fit_ridge(const Design& design, std::span<const Index> rows, const Matrix<double>& outcomes) {
-  Matrix<double> moments(outcomes.rows(), design.penalties().size());
-  for (std::size_t k = 0; k < outcomes.rows(); ++k) design.add_moments(rows, outcomes.row(k), moments.row(k));
-  return solve_ridge(design, rows, std::move(moments));
-}
-
-std::vector<double> fit_logistic(const Design& design, std::span<const Index> rows,
-                                 std::span<const Index> outcome, std::vector<double> start,
-                                 double tolerance) {
+Matrix<double> fit_logistic(const Design& design, const compute::BinaryOutcomes& outcomes,
+                            const Matrix<double>& start, double tolerance) {
   constexpr int max_steps = 100;
-  constexpr int max_halvings = 30;
-  start.resize(design.penalties().size());
-  LogisticPoint point(design, rows, outcome, std::move(start));
-  Eigen::LLT<MatrixXd> factor(point.hessian(design, rows));
+  Matrix<double> first(design.cols(), abreast);
+  std::ranges::copy(start.flat(), first.data());
+  Matrix<double> weights(design.rows(), abreast);
+  LogisticPoint point(design, outcomes, std::move(first), weights);
+  std::optional<NormalEquations> hessians(std::in_place, design, weights);
   double last_gain = std::numeric_limits<double>::infinity();
-  for (int iteration = 0; iteration < max_steps; ++iteration) {
-    VectorXd step = factor.solve(point.gradient);
-    // The Hessian costs far more than the rest of a step, so it serves for as long as the gains fall quickly.
-    if (step.dot(point.gradient) / 2 > last_gain / 5) {
-      step = factor.compute(point.hessian(design, rows)).solve(point.gradient);
+  for (int iteration = 0; iteration < max_steps && last_gain >= tolerance; ++iteration) {
+    Steps newton(*hessians, point.gradient);
+    // The Hessians cost far more than the rest of a step, so they serve while the gains fall quickly.
+    if (std::ranges::max(newton.gains) > last_gain / 5) {
+      newton = Steps(hessians.emplace(design, weights), point.gradient);
     }
-    last_gain = step.dot(point.gradient) / 2;
-    for (int halving = 0; halving < max_halvings; ++halving, step /= 2) {
-      std::vector<double> trial = point.coefficients;
-      VectorXd::Map(trial.data(), step.size()) -= step;
-      if (LogisticPoint next(design, rows, outcome, std::move(trial)); next.loss <= point.loss) {
-        point = std::move(next);
-        break;
-      }
-    }
-    if (last_gain < tolerance) break;
+    last_gain = std::ranges::max(newton.gains);
+    point = descend(design, outcomes, point, newton.steps, weights);
   }
-  return point.coefficients;
+  return std::move(point.coefficients);
 }
 
 }  // namespace oncoloom::learn

@@ -4,6 +4,9 @@
 #include <cmath>
 #include <limits>
 
+#include "oncoloom/compute/host.hpp"
+#include "oncoloom/core/resources.hpp"
+
 namespace oncoloom::rinn {
 namespace {
 
@@ -22,6 +25,24 @@ std::vector<double> survival(const CausalGraph& graph, const Indices& alteration
   return of_edge;
 }
 
+void include(std::span<const Word> more, std::span<Word> bits) {
+  std::ranges::transform(bits, more, bits.begin(), std::bit_or());
+}
+
+/// Hidden nodes x inputs: those above each node, or only those that feed it.
+BitMatrix ancestors(const CausalGraph& graph, bool only_parents = false) {
+  BitMatrix above(graph.hidden.size(), graph.inputs);
+  for (const auto& [from, to, weight] : graph.edges) {
+    if (graph.is_output(to)) continue;
+    if (graph.is_input(from)) {
+      above.set(to - graph.inputs, from);
+    } else if (!only_parents) {
+      include(above.row(from - graph.inputs), above.row(to - graph.inputs));
+    }
+  }
+  return above;
+}
+
 }  // namespace
 
 CausalGraph CausalGraph::cut(const Indices& alterations, double threshold) const {
@@ -35,23 +56,18 @@ double CausalGraph::threshold_for(const Indices& alterations, std::size_t budget
   levels = pick(
       levels, indices_where(edges.size(), [&](Index e) { return levels[e] > 0 && !is_output(edges[e].to); }));
   if (levels.size() <= budget) return 0;
-  std::ranges::sort(levels, std::greater());
+  const auto first_lost = levels.begin() + static_cast<std::ptrdiff_t>(budget);
+  std::ranges::nth_element(levels, first_lost, std::greater());
   // Edges that hang by the same link stand or fall together.
-  const auto first_lost = std::ranges::find(levels, levels[budget]);
-  return first_lost == levels.begin() ? std::nextafter(*first_lost, infinity) : *(first_lost - 1);
+  double lowest = infinity;
+  for (const double level : std::span(levels).first(budget)) {
+    if (level > *first_lost) lowest = std::min(lowest, level);
+  }
+  return lowest < infinity ? lowest : std::nextafter(*first_lost, infinity);
 }
 
 std::vector<Indices> CausalGraph::labels() const {
-  BitMatrix above(hidden.size(), inputs);
-  for (const auto& [from, to, weight] : edges) {
-    if (is_output(to)) continue;
-    const std::span<Word> label = above.row(to - inputs);
-    if (is_input(from)) {
-      set_bit(label, from);
-    } else {
-      std::ranges::transform(label, above.row(from - inputs), label.begin(), std::bit_or());
-    }
-  }
+  const BitMatrix above = ancestors(*this);
   std::vector<Indices> all(hidden.size());
   for (std::size_t h = 0; h < all.size(); ++h) {
     for_each_one(above.row(h), [&](Index input) { all[h].push_back(input); });
@@ -60,27 +76,39 @@ std::vector<Indices> CausalGraph::labels() const {
 }
 
 std::vector<std::pair<Index, Index>> CausalGraph::upstream_pairs() const {
-  const std::vector<Indices> above = labels();
-  std::vector<Indices> direct(hidden.size());
-  BitMatrix called(inputs, inputs);
+  const BitMatrix above = ancestors(*this);
+  const BitMatrix parents = ancestors(*this, true);
+  BitMatrix joining(hidden.size(), inputs);  // for each h1, the b that enter just below it
   for (const auto& [from, to, weight] : edges) {
-    if (is_output(to)) continue;
-    if (is_input(from)) {
-      direct[to - inputs].push_back(from);
-      continue;
-    }
-    const Indices& earlier = above[from - inputs];
-    for (const Index b : direct[to - inputs]) {
-      if (std::ranges::binary_search(earlier, b)) continue;
-      for (const Index a : earlier) called.set(a, b);
-    }
+    if (!is_input(from) && !is_output(to)) include(parents.row(to - inputs), joining.row(from - inputs));
   }
+  for (std::size_t h = 0; h < hidden.size(); ++h) {
+    std::ranges::transform(joining.row(h), above.row(h), joining.row(h).begin(),
+                           [](Word entering, Word earlier) { return entering & ~earlier; });
+  }
+  const BitMatrix below = above.transposed();
+  const auto for_each_upstream = [&](const auto& use) {
+    for (Index a = 0; a < inputs; ++a) {
+      if (compute::count_ones(below.row(a)) == 0) continue;
+      std::vector<Word> later(words_for(inputs));
+      for_each_one(below.row(a), [&](Index h) { include(joining.row(h), later); });
+      use(a, later);
+    }
+  };
+  std::size_t count = 0;
+  for_each_upstream([&](Index, std::span<const Word> later) { count += compute::count_ones(later); });
+  constexpr double call_bytes = 64;  // with what tallying the models' adds
+  require_memory(call_bytes * static_cast<double>(count), "listing which alteration acts upstream of which",
+                 "choose --genes, or raise --threshold");
   std::vector<std::pair<Index, Index>> pairs;
-  for (Index a = 0; a < inputs; ++a) for_each_one(called.row(a), [&](Index b) { pairs.emplace_back(a, b); });
+  pairs.reserve(count);
+  for_each_upstream([&](Index a, std::span<const Word> later) {
+    for_each_one(later, [&](Index b) { pairs.emplace_back(a, b); });
+  });
   return pairs;
 }
 
-CausalGraph weight_graph(const Archive& model) {
+CausalGraph weight_graph(const Archive& model, double least) {
   const Description description = Description::load(model);
   const Architecture& shape = description.architecture;
   CausalGraph graph{.inputs = shape.inputs};
@@ -90,7 +118,7 @@ CausalGraph weight_graph(const Archive& model) {
   const auto add = [&](const Matrix<float>& weights, std::size_t rows, std::size_t from, std::size_t to) {
     for (std::size_t i = 0; i < rows; ++i) {
       for (std::size_t j = 0; j < weights.cols(); ++j) {
-        if (weights(i, j) == 0) continue;
+        if (weights(i, j) == 0 || std::abs(weights(i, j)) < least) continue;
         graph.edges.push_back({static_cast<Index>(from + i), static_cast<Index>(to + j), weights(i, j)});
       }
     }

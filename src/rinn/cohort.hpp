@@ -2,6 +2,7 @@
 
 #include "oncoloom/core/random.hpp"
 #include "oncoloom/rinn/model.hpp"
+#include "oncoloom/rinn/setting.hpp"
 #include "oncoloom/rinn/study.hpp"
 
 namespace oncoloom::rinn {
@@ -9,24 +10,29 @@ namespace oncoloom::rinn {
 /// The joined samples in id order. Features are in name order, or as a model has them.
 class Cohort {
  public:
-  /// For training. Numeric covariates are scaled by all the samples, until scale_covariates().
+  /// Prepared for training.
   Cohort(const Inputs& inputs, Monitor& monitor);
+  /// With only the features and covariates of a model, and its scaling.
   Cohort(const Inputs& inputs, Description model, Monitor& monitor);
 
+  /// Scales numeric covariates by all the samples, until scale_covariates().
+  /// Throws InputError if there is nothing to learn from.
+  void prepare_training();
   void scale_covariates(const Indices& rows);
   [[nodiscard]] std::size_t size() const { return samples.size(); }
   [[nodiscard]] std::size_t genes() const { return deg.cols(); }
+  /// About the memory that training and scoring one network takes.
+  [[nodiscard]] double training_bytes(const Setting& setting) const;
 
   Description description;  ///< Of its architecture only the inputs, covariates and outputs are set.
   Names samples;
   BitMatrix sga;
   BitMatrix deg;
-  BitMatrix deg_by_gene;
   Matrix<double> covariates;
   Data data;
 
  private:
-  void align(const Inputs& inputs, Monitor& monitor);
+  void align(const Inputs& inputs, const Sheet* sheet, Monitor& monitor);
   void encode_covariates();
 
   Sheet sheet_;

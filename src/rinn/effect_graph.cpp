@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "oncoloom/compute/host.hpp"
@@ -14,26 +15,34 @@ namespace {
 class Targets {
  public:
   explicit Targets(std::span<const float> effects) : sets_(2, 2 * effects.size()) {
-    const float peak = std::abs(std::ranges::max(effects, {}, [](float effect) { return std::abs(effect); }));
+    const float peak = peak_of(effects);
     for (std::size_t gene = 0; gene < effects.size(); ++gene) {
       const std::size_t bit = 2 * gene + (effects[gene] < 0 ? 1 : 0);
       if (std::abs(effects[gene]) > clear_share * peak) sets_.set(clear, bit);
       if (std::abs(effects[gene]) > likely_share * peak) sets_.set(likely, bit);
     }
+    for (const Row row : {clear, likely}) sizes_[row] = compute::count_ones(sets_.row(row));
   }
 
-  [[nodiscard]] std::size_t size() const { return compute::count_ones(sets_.row(clear)); }
+  [[nodiscard]] std::size_t size() const { return sizes_[clear]; }
+  /// Ascending.
+  [[nodiscard]] Indices genes() const {
+    Indices all;
+    for_each_one(sets_.row(clear), [&](Index bit) { all.push_back(bit / 2); });
+    return all;
+  }
   [[nodiscard]] bool has(std::size_t gene) const {
     return sets_(clear, 2 * gene) || sets_(clear, 2 * gene + 1);
   }
   /// The second, lower bar keeps a gene near the first from deciding the answer.
   [[nodiscard]] bool covers(const Targets& other) const {
-    return 10 * std::size_t{compute::count_shared(sets_.row(likely), other.sets_.row(clear))} >=
-           9 * other.size();
+    return 10 * sizes_[likely] >= 9 * other.size() &&
+           10 * std::size_t{compute::count_shared(sets_.row(likely), other.sets_.row(clear))} >=
+               9 * other.size();
   }
   /// One or two genes can fall among many by chance, as the amplified gene's own expression may.
   [[nodiscard]] bool lies_above(const Targets& other) const {
-    const double share = compute::count_ones(sets_.row(likely)) / static_cast<double>(sets_.cols());
+    const double share = static_cast<double>(sizes_[likely]) / static_cast<double>(sets_.cols());
     return covers(other) && !other.covers(*this) && std::pow(share, other.size()) < 0.05;
   }
 
@@ -43,6 +52,7 @@ class Targets {
   enum Row : unsigned char { clear, likely };
 
   BitMatrix sets_;
+  std::array<std::size_t, 2> sizes_{};
 };
 
 struct Node {
@@ -77,9 +87,7 @@ std::vector<Node> group_alike(const Matrix<float>& effects) {
 /// The mean size of `effects` on some targets.
 double strength(std::span<const float> effects, const Targets& targets) {
   double sum = 0;
-  for (std::size_t gene = 0; gene < effects.size(); ++gene) {
-    if (targets.has(gene)) sum += std::abs(effects[gene]);
-  }
+  for (const Index gene : targets.genes()) sum += std::abs(effects[gene]);
   return sum / static_cast<double>(targets.size());
 }
 
@@ -96,6 +104,19 @@ Matrix<float> effects_of(const Archive& model, const Indices& inputs) {
   return compute::download(effects);
 }
 
+std::vector<double> effect_bounds(const Archive& model, const Indices& inputs) {
+  const std::size_t hidden = model.count("hidden");
+  const auto& shifts = model.array<float>("carrier_shifts", model.list("inputs").size(), hidden);
+  std::vector<double> peaks;
+  for (std::size_t h = 0; h < hidden; ++h)
+    peaks.push_back(peak_of(model.array<float>("output.weights").row(h)));
+  std::vector<double> bounds(inputs.size());
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    for (std::size_t h = 0; h < hidden; ++h) bounds[i] += std::abs(shifts(inputs[i], h)) * peaks[h];
+  }
+  return bounds;
+}
+
 CausalGraph effect_graph(const Matrix<float>& effects, const Indices& alterations, std::size_t inputs) {
   const std::vector<Node> nodes = group_alike(effects);
   CausalGraph graph{inputs, numbered_names("node", nodes.size())};
@@ -107,7 +128,7 @@ CausalGraph effect_graph(const Matrix<float>& effects, const Indices& alteration
       graph.edges.push_back({alterations[row], number(a), strength(effects.row(row), node.targets)});
     }
     // An edge that a longer path implies is left out, to a node or to a gene.
-    Indices own_genes = indices_where(effects.cols(), [&](Index gene) { return node.targets.has(gene); });
+    Indices own_genes = node.targets.genes();
     for (std::size_t b = a + 1; b < nodes.size(); ++b) {
       const Targets& lower = nodes[b].targets;
       if (!below(a, b) && node.targets.lies_above(lower)) {

@@ -6,6 +6,7 @@
 
 #include "oncoloom/core/error.hpp"
 #include "oncoloom/core/join.hpp"
+#include "oncoloom/core/parallel.hpp"
 #include "oncoloom/learn/neighbours.hpp"
 #include "oncoloom/learn/regression.hpp"
 #include "rinn/baselines.hpp"
@@ -18,8 +19,8 @@ namespace {
 
 /// Kept 1e-15 from 0 and 1, as scikit-learn's log_loss did for the paper.
 float logit_of(double probability) {
-  constexpr double limit = 34.538776394910684;
-  return static_cast<float>(std::clamp(std::log(probability / (1 - probability)), -limit, limit));
+  constexpr float limit = 34.538776F;
+  return std::clamp(std::log(static_cast<float>(probability / (1 - probability))), -limit, limit);
 }
 
 Matrix<float> neighbour_logits(const Cohort& cohort, const Indices& seen, const Indices& test,
@@ -29,16 +30,15 @@ Matrix<float> neighbour_logits(const Cohort& cohort, const Indices& seen, const 
       std::min(seen.size(), metric == learn::Metric::jaccard ? options.jaccard_k : options.euclidean_k);
   Matrix<float> values = learn::neighbour_votes(cohort.sga.select_rows(seen), cohort.deg.select_rows(seen),
                                                 cohort.sga.select_rows(test), metric, k);
-  for (std::size_t gene = 0; gene < values.cols(); ++gene) {
-    // The prevalence casts one more vote, so that no soft vote is certain.
-    const double prior = learn::sigmoid(prevalence(gene, 0));
-    for (std::size_t i = 0; i < values.rows(); ++i) {
-      const double share = values(i, gene);
-      values(i, gene) =
-          logit_of(options.hard_votes ? static_cast<double>(share > 0.5)
-                                      : std::lerp(share, prior, 1 / static_cast<double>(k + 1)));
-    }
-  }
+  // The prevalence casts one more vote, so that no soft vote is certain.
+  const double weight = 1 / static_cast<double>(k + 1);
+  std::vector<double> priors;
+  for (const double logit : prevalence.flat()) priors.push_back(weight * learn::sigmoid(logit));
+  parallel_for(values.rows(), [&](std::size_t i) {
+    std::ranges::transform(values.row(i), priors, values.row(i).begin(), [&](double share, double prior) {
+      return logit_of(options.hard_votes ? static_cast<double>(share > 0.5) : (1 - weight) * share + prior);
+    });
+  });
   return values;
 }
 
@@ -50,40 +50,31 @@ class Scoreboard {
 
   /// `baseline` is fit_baseline() of the rows that the network saw, if the cohort has any.
   void add_fold(const Archive& model, const Roles& roles, const Matrix<double>& baseline) {
-    std::size_t next = 0;
-    const auto add = [&](const std::string& name, const Matrix<float>& logits) {
-      if (next == entries_.size()) entries_.push_back({.name = name});
-      Entry& entry = entries_[next++];
-      entry.genes.push_back(score_genes(cohort_, roles.test, logits, options_.trapezoid));
-      entry.folds.push_back(average(name, entry.genes.back()));
-    };
-    const auto network = load_network(model);
-    add(model.text("arch"), network->logits(cohort_.data, roles.test));
-    entries_.front().folds.back().sum_abs_w = network->sum_abs_w();
-
+    const Scorer scorer(cohort_, roles.test, options_.trapezoid);
+    std::vector<Scores>& fold = folds_.emplace_back(1, scorer.of_network(model));
     if (const Indices seen = roles.seen(); !seen.empty()) {
-      if (cohort_.covariates.cols() > 0) {
-        add("covariates", linear_logits(cohort_, roles.test, baseline));
-      }
+      std::ranges::move(scorer.of_baselines(seen, baseline), std::back_inserter(fold));
       const Matrix<double> prevalence = fit_prevalence(cohort_, seen);
-      add("knn_jaccard",
-          neighbour_logits(cohort_, seen, roles.test, prevalence, learn::Metric::jaccard, options_));
-      add("knn_euclidean",
-          neighbour_logits(cohort_, seen, roles.test, prevalence, learn::Metric::euclidean, options_));
-      add("prevalence", linear_logits(cohort_, roles.test, prevalence));
+      for (const auto& [name, metric] :
+           {std::pair{"knn_jaccard", learn::Metric::jaccard}, {"knn_euclidean", learn::Metric::euclidean}}) {
+        fold.insert(fold.end() - 1, scorer.of_logits(name, neighbour_logits(cohort_, seen, roles.test,
+                                                                            prevalence, metric, options_)));
+      }
     }
     Matrix<float> guesses(roles.test.size(), cohort_.genes());
     for (float& guess : guesses.flat()) guess = logit_of(random_.uniform());
-    add("random", guesses);
+    fold.push_back(scorer.of_logits("random", guesses));
   }
 
   [[nodiscard]] std::vector<Contender> contenders() const {
     std::vector<Contender> all;
-    for (const Entry& entry : entries_) {
-      Contender& one = all.emplace_back(Contender{average(entry.name, entry.folds), entry.folds});
+    for (std::size_t c = 0; c < folds_.front().size(); ++c) {
+      Contender& one = all.emplace_back();
+      for (const auto& fold : folds_) one.by_fold.push_back(fold[c].mean);
+      one.mean = average(one.by_fold.front().name, one.by_fold);
       for (std::size_t gene = 0; gene < cohort_.genes(); ++gene) {
         std::vector<Score> folds;
-        for (const auto& fold : entry.genes) folds.push_back(fold[gene]);
+        for (const auto& fold : folds_) folds.push_back(fold[c].by_gene[gene]);
         one.by_gene.push_back(average(folds.front().name, folds));
       }
     }
@@ -91,16 +82,10 @@ class Scoreboard {
   }
 
  private:
-  struct Entry {
-    std::string name;
-    std::vector<Score> folds;
-    std::vector<std::vector<Score>> genes;
-  };
-
   const Cohort& cohort_;
   const EvaluationOptions& options_;
   Random random_;
-  std::vector<Entry> entries_;
+  std::vector<std::vector<Scores>> folds_;  ///< Each has every contender.
 };
 
 /// Which of the cohort's samples the saved network saw. Without a record, none.
@@ -133,11 +118,15 @@ Evaluation score_saved(const Archive& model, const Cohort& cohort, const Roles& 
   return {.scored = {pick(cohort.samples, roles.test)}, .contenders = board.contenders()};
 }
 
-Evaluation cross_validate(const Archive& model, const Inputs& inputs, std::size_t count,
+/// Whether the inputs have other features or covariates than a model, which its cohort then lacks.
+bool is_narrowed(const Description& model, const Inputs& inputs) {
+  return distinct(inputs.sga.features) != model.inputs || distinct(inputs.deg.features) != model.outputs ||
+         (inputs.covariates && distinct(inputs.covariates->features) != model.covariates.names());
+}
+
+Evaluation cross_validate(const Archive& model, const Cohort& cohort, bool narrowed, std::size_t count,
                           const EvaluationOptions& options, run::Scheduler& scheduler) {
   const Setting setting = Setting::load(model);
-  Monitor silent;  // the same join has been reported
-  const Cohort cohort(inputs, silent);
   const bool searched = model.texts.contains("search.folds");
   const std::size_t key = searched ? model.count("search.fold_key") : fold_key(scheduler);
   const std::size_t first = searched && !options.search_folds ? model.count("search.folds") : 0;
@@ -155,12 +144,15 @@ Evaluation cross_validate(const Archive& model, const Inputs& inputs, std::size_
         pick(cohort.samples, roles.emplace_back(fold_roles(cohort.size(), fold, key)).test));
     baselines.push_back(fit_baseline(cohort, roles.back().training));
     if (setting.patience > 0) roles.back().set_validation_aside(scheduler.random("validation"));
-    ids.push_back(fmt::format("fold {}", fold + 1));
+    ids.push_back(fmt::format("fold {}{}", fold + 1, narrowed ? " of the model's features" : ""));
   }
   scheduler.monitor().note(fmt::format("training the model's setting again, for {} folds of ten", count));
-  const std::vector<Archive> models = scheduler.run("training", ids, [&](run::Unit& unit) {
-    return fit(cohort, roles[unit.index], baselines[unit.index], setting, unit.random, unit.monitor);
-  });
+  const std::vector<Archive> models = scheduler.run(
+      "training", ids,
+      [&](run::Unit& unit) {
+        return fit(cohort, roles[unit.index], baselines[unit.index], setting, unit.random, unit.monitor);
+      },
+      cohort.training_bytes(setting));
   Scoreboard board(cohort, options, scheduler);
   for (std::size_t i = 0; i < count; ++i) board.add_fold(models[i], roles[i], baselines[i]);
   evaluation.contenders = board.contenders();
@@ -171,15 +163,21 @@ Evaluation cross_validate(const Archive& model, const Inputs& inputs, std::size_
 
 Evaluation evaluate(const Archive& model, const Sheet* roles, const Inputs& inputs,
                     const EvaluationOptions& options, run::Scheduler& scheduler) {
-  const Cohort cohort(inputs, Description::load(model), scheduler.monitor());
+  check_model(model);
+  Monitor& monitor = scheduler.monitor();
+  Cohort cohort(inputs, Description::load(model), monitor);
   const Roles saved = saved_roles(cohort, roles);
   const std::size_t folds = options.folds.value_or(roles == nullptr || saved.test.empty() ? 3 : 0);
-  if (folds > 0) return cross_validate(model, inputs, folds, options, scheduler);
-  if (roles == nullptr) {
-    scheduler.monitor().warn(
-        "no samples.tsv lies beside the model, so all these samples are taken to be new");
+  if (folds > 0) {
+    cohort.prepare_training();
+  } else if (roles == nullptr) {
+    monitor.warn("no samples.tsv lies beside the model, so all these samples are taken to be new");
   }
-  return score_saved(model, cohort, saved, options, scheduler);
+  Evaluation evaluation = folds > 0 ? cross_validate(model, cohort, is_narrowed(cohort.description, inputs),
+                                                     folds, options, scheduler)
+                                    : score_saved(model, cohort, saved, options, scheduler);
+  report_unranked(evaluation.contenders.front().by_gene, monitor);
+  return evaluation;
 }
 
 }  // namespace oncoloom::rinn

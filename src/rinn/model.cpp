@@ -3,10 +3,9 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <cmath>
 
 #include "oncoloom/core/error.hpp"
-#include "oncoloom/core/join.hpp"
-#include "oncoloom/learn/regression.hpp"
 
 namespace oncoloom::rinn {
 namespace {
@@ -63,29 +62,50 @@ void Description::check_covariates(const Sheet* given) const {
   }
 }
 
-std::unique_ptr<Network> load_network(const Archive& model) {
-  constexpr std::size_t batch = 128;
-  auto network = std::make_unique<Network>(Description::load(model).architecture, batch, Network::Start{});
-  network->parameters().load(model);
-  return network;
+Matrix<double> Description::encode(const Sheet& sheet, const Indices& rows) const {
+  Matrix<double> encoded = covariates.encode(sheet, rows);
+  const auto wild =
+      std::ranges::find_if(encoded.flat(), [](double value) { return !(std::abs(value) < 1e6); });
+  if (wild == encoded.flat().end()) return encoded;
+  const Index row = rows[static_cast<std::size_t>(wild - encoded.flat().begin()) / encoded.cols()];
+  throw InputError(
+      fmt::format("{}: a covariate of {} lies a million standard deviations from the mean of the "
+                  "samples that train the network",
+                  sheet.source, sheet.samples[row]),
+      "check its unit, and write NA for a missing value");
 }
 
-Table<float> predict(const Archive& model, const BinaryTable& sga, const Sheet* covariates,
-                     Monitor& monitor) {
+void check_model(const Archive& model) {
   const Description description = Description::load(model);
-  description.check_covariates(covariates);
-  std::vector<const Labels*> tables{&sga};
-  if (covariates != nullptr) tables.push_back(covariates);
-  const Join join = join_samples(tables, monitor);
-
-  Data data{.sga = compute::SparseRows(sga.aligned(join.rows[0], description.inputs))};
-  if (covariates != nullptr) {
-    data.covariates = compute::Tensor(description.covariates.encode(*covariates, join.rows[1]).cast<float>());
+  for (const std::string list : {"inputs", "outputs"}) {
+    const Names& names = model.list(list);
+    if (names.empty() || distinct(names).size() < names.size()) model.reject(list);
   }
-  Table<float> table{{.samples = join.samples, .features = description.outputs}};
-  table.values = load_network(model)->logits(data, all_indices(join.samples.size()));
-  for (float& value : table.values.flat()) value = static_cast<float>(learn::sigmoid(value));
-  return table;
+  const Architecture& shape = description.architecture;
+  for (std::size_t l = 2; l <= shape.layers; ++l) {
+    std::ignore = model.array<float>("hidden." + std::to_string(l), shape.hidden, shape.hidden);
+  }
+  std::ignore = model.array<float>("output.weights", shape.hidden + shape.covariates, shape.outputs);
+  std::ignore = model.array<float>("input.bits", shape.inputs,
+                                   shape.hidden * (shape.arch == Arch::rinn ? shape.layers : 1));
+  for (const auto& [name, array] : model.arrays) {
+    const auto* weights = std::get_if<Matrix<float>>(&array);
+    if (weights != nullptr && !std::isfinite(peak_of(weights->flat()))) model.reject(name);
+  }
+}
+
+float peak_of(std::span<const float> values) {
+  // Without their signs, floats are ordered as their bits, and the compiler vectorises a maximum of those.
+  std::int32_t peak = 0;
+  for (const float value : values) peak = std::max(peak, std::bit_cast<std::int32_t>(std::abs(value)));
+  return std::bit_cast<float>(peak);
+}
+
+std::unique_ptr<Network> load_network(const Archive& model) {
+  auto network =
+      std::make_unique<Network>(Description::load(model).architecture, network_batch, Network::Start{});
+  network->parameters().load(model);
+  return network;
 }
 
 }  // namespace oncoloom::rinn

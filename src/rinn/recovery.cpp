@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <map>
 #include <set>
 
 #include "oncoloom/core/error.hpp"
+#include "oncoloom/core/overlap.hpp"
 
 namespace oncoloom::rinn {
 namespace {
@@ -51,47 +51,62 @@ CausalGraph true_graph(const io::EdgeList& truth, const Ensemble& ensemble) {
   return graph.cut(ensemble.chosen, 0);
 }
 
-double jaccard(const Indices& a, const Indices& b) {
-  Indices shared;
-  std::ranges::set_intersection(a, b, std::back_inserter(shared));
-  return shared.empty()
-             ? 0
-             : static_cast<double>(shared.size()) / static_cast<double>(a.size() + b.size() - shared.size());
-}
+/// A graph's hidden nodes, of which those with the same label are of one kind.
+struct Kinds {
+  std::vector<Indices> labels;  ///< By kind, in order.
+  Indices of_node;
 
-/// Gives the found labels that stand for a true one that one's place.
-std::vector<Indices> matched(std::vector<Indices> labels, const std::vector<Indices>& true_labels) {
-  std::set<std::tuple<double, Indices, Indices>, std::greater<>> pairs;
-  for (const Indices& label : labels) {
-    for (const Indices& other : true_labels) {
-      if (const double index = jaccard(label, other); index > 0.5) pairs.emplace(index, label, other);
+  explicit Kinds(const std::vector<Indices>& of_nodes) {
+    const std::set<Indices> sorted(of_nodes.begin(), of_nodes.end());
+    labels.assign(sorted.begin(), sorted.end());
+    for (const Indices& label : of_nodes) {
+      of_node.push_back(static_cast<Index>(std::ranges::lower_bound(labels, label) - labels.begin()));
     }
   }
-  std::map<Indices, Indices> stands_for;
-  std::set<Indices> taken;
-  for (const auto& [index, label, other] : pairs) {
-    if (!stands_for.contains(label) && taken.insert(other).second) stands_for[label] = other;
+};
+
+/// For each found kind, the true one that it stands for, or a number of its own above all those.
+Indices matched(const Kinds& found, const Kinds& planted) {
+  std::vector<std::tuple<double, Index, Index>> pairs;
+  for (Index a = 0; a < found.labels.size(); ++a) {
+    for (Index b = 0; b < planted.labels.size(); ++b) {
+      const std::size_t sizes = found.labels[a].size() + planted.labels[b].size();
+      const std::size_t shared = count_shared(found.labels[a], planted.labels[b]);
+      if (3 * shared > sizes)
+        pairs.emplace_back(static_cast<double>(shared) / static_cast<double>(sizes - shared), a, b);
+    }
   }
-  for (Indices& label : labels) {
-    if (const auto found = stands_for.find(label); found != stands_for.end()) label = found->second;
+  std::ranges::sort(pairs, std::greater());
+  std::vector<bool> taken(planted.labels.size());
+  Indices stands_for = all_indices(found.labels.size());
+  for (Index& own : stands_for) own += static_cast<Index>(taken.size());
+  for (const auto& [jaccard, a, b] : pairs) {
+    if (stands_for[a] < taken.size() || taken[b]) continue;
+    stands_for[a] = b;
+    taken[b] = true;
   }
-  return labels;
+  return stands_for;
 }
 
-/// An end of an edge: an input or output by its position, or a hidden node by its label.
-using End = std::pair<Index, Indices>;
+/// An end of an edge: an input or output by its position, or a hidden node by its kind.
+struct End {
+  bool is_hidden;
+  Index number;
+  friend auto operator<=>(const End&, const End&) = default;
+};
 
-std::set<std::pair<End, End>> contracted(const CausalGraph& graph, const std::vector<Indices>& labels) {
+std::set<std::pair<End, End>> contracted(const CausalGraph& graph, const Indices& kinds) {
   const auto end_of = [&](Index node) {
-    if (graph.is_input(node)) return End{node, {}};
-    const auto after_inputs = static_cast<Index>(node - graph.inputs);
-    return graph.is_output(node) ? End(after_inputs - labels.size(), {}) : End{absent, labels[after_inputs]};
+    if (graph.is_input(node)) return End{false, node};
+    const std::size_t after_inputs = node - graph.inputs;
+    return graph.is_output(node) ? End{false, static_cast<Index>(after_inputs - kinds.size())}
+                                 : End{true, kinds[after_inputs]};
   };
   std::set<std::pair<End, End>> edges;
   for (const auto& edge : graph.edges) {
     const End from = end_of(edge.from);
     const End to = end_of(edge.to);
-    if (from.first != absent || from != to) edges.emplace(from, to);
+    if (!from.is_hidden || from != to) edges.emplace(from, to);
   }
   return edges;
 }
@@ -100,24 +115,25 @@ std::set<std::pair<End, End>> contracted(const CausalGraph& graph, const std::ve
 
 Recovery score_recovery(const CausalGraph& graph, const io::EdgeList& truth, const Ensemble& ensemble) {
   const CausalGraph planted = true_graph(truth, ensemble);
-  const std::vector<Indices> true_labels = planted.labels();
-  const std::vector<Indices> labels = matched(graph.labels(), true_labels);
+  const Kinds true_kinds(planted.labels());
+  const Kinds found_kinds(graph.labels());
+  const Indices kinds = pick(matched(found_kinds, true_kinds), found_kinds.of_node);
   Recovery recovery;
-  for (const Indices& label : labels) {
-    const auto same = label.empty() ? true_labels.end() : std::ranges::find(true_labels, label);
-    recovery.true_nodes.push_back(same == true_labels.end() ? ""
-                                                            : planted.hidden[same - true_labels.begin()]);
+  for (const Index kind : kinds) {
+    const auto same = std::ranges::find(true_kinds.of_node, kind);
+    recovery.true_nodes.push_back(
+        same == true_kinds.of_node.end() ? "" : planted.hidden[same - true_kinds.of_node.begin()]);
   }
   const auto count = [&](const std::pair<End, End>& edge, std::size_t Recovery::Count::* field) {
-    Recovery::Count& of_kind = edge.first.first != absent    ? recovery.from_inputs
-                               : edge.second.first != absent ? recovery.to_outputs
-                                                             : recovery.among_hidden;
+    Recovery::Count& of_kind = !edge.first.is_hidden    ? recovery.from_inputs
+                               : !edge.second.is_hidden ? recovery.to_outputs
+                                                        : recovery.among_hidden;
     ++(of_kind.*field);
     ++(recovery.all.*field);
   };
-  const auto true_edges = contracted(planted, true_labels);
+  const auto true_edges = contracted(planted, true_kinds.of_node);
   for (const auto& edge : true_edges) count(edge, &Recovery::Count::planted);
-  for (const auto& edge : contracted(graph, labels)) {
+  for (const auto& edge : contracted(graph, kinds)) {
     count(edge, &Recovery::Count::found);
     if (true_edges.contains(edge)) count(edge, &Recovery::Count::correct);
   }

@@ -36,22 +36,28 @@ void rank(std::vector<Trial>& trials) {
 std::vector<Archive> refit(const Cohort& cohort, const std::vector<Trial>& trials, double first_baseline,
                            const SearchOptions& options, run::Scheduler& scheduler) {
   Names ids;
+  double bytes = 0;
   for (const Trial& trial : trials) {
     const bool is_fit = trial.reached == Reached::complete ||
                         (trial.reached == Reached::one_fold && trial.score.cel < first_baseline);
     if (!is_fit || ids.size() == options.refit) break;
     ids.push_back(fmt::format("trial {} on all rows", trial.number));
+    bytes = std::max(bytes, cohort.training_bytes(trial.setting));
   }
   if (ids.empty()) return {};
   const Roles everyone{.training = all_indices(cohort.size())};
   const Matrix<double> baseline = fit_baseline(cohort, everyone.training);
-  return scheduler.run("refitting", ids, [&](run::Unit& unit) {
-    Archive model = fit(cohort, everyone, baseline, trials[unit.index].setting, unit.random, unit.monitor);
-    store_carriers(cohort, everyone.training, model);
-    model.set_number("search.fold_key", fold_key(scheduler));
-    model.set_number("search.folds", static_cast<double>(options.folds));
-    return model;
-  });
+  return scheduler.run(
+      "refitting", ids,
+      [&](run::Unit& unit) {
+        Archive model =
+            fit(cohort, everyone, baseline, trials[unit.index].setting, unit.random, unit.monitor);
+        store_carriers(cohort, everyone.training, model);
+        model.set_number("search.fold_key", fold_key(scheduler));
+        model.set_number("search.folds", static_cast<double>(options.folds));
+        return model;
+      },
+      bytes);
 }
 
 }  // namespace
@@ -62,7 +68,7 @@ SearchResult search(const Inputs& inputs, const SearchOptions& options, run::Sch
       draw_settings(options, default_l1(cohort.size(), cohort.genes()), scheduler.random("settings"));
   auto [trials, baseline] = run_trials(cohort, settings, options, scheduler);
   SearchResult result{.trials = std::move(trials),
-                      .baseline = average(inputs.covariates ? "covariates" : "prevalence", baseline),
+                      .baseline = average(baseline.front().name, baseline),
                       .samples = cohort.samples};
   rank(result.trials);
   if (result.trials.front().reached != Reached::complete) {

@@ -1,154 +1,166 @@
 #include "oncoloom/rinn/shared_nodes.hpp"
 
-#include <fmt/format.h>
-
 #include <cmath>
-#include <map>
-#include <set>
 
-#include "oncoloom/core/error.hpp"
 #include "oncoloom/core/parallel.hpp"
 #include "oncoloom/stats/inference.hpp"
-#include "oncoloom/stats/metrics.hpp"
+#include "rinn/controls.hpp"
 
 namespace oncoloom::rinn {
 namespace {
 
-/// For each input, the hidden units of one model that lie below it.
-using Reach = std::vector<Indices>;
+/// Which hidden units lie below which inputs. The models' units are numbered in one run.
+struct Reach {
+  std::vector<Indices> units_of;  ///< By input, ascending.
+  Indices model_of;               ///< By unit.
 
-Reach reach_of(const CausalGraph& graph) {
-  Reach reach(graph.inputs);
-  const std::vector<Indices> labels = graph.labels();
-  for (Index unit = 0; unit < labels.size(); ++unit) {
-    for (const Index input : labels[unit]) reach[input].push_back(unit);
-  }
-  return reach;
-}
-
-/// How many models have each label of two or more of `genes`.
-std::map<Indices, std::size_t> count_labels(const std::vector<Reach>& models, const Indices& genes) {
-  std::map<Indices, std::size_t> counts;
-  for (const Reach& reach : models) {
-    std::map<Index, Indices> by_unit;
-    for (const Index gene : genes) {
-      for (const Index unit : reach[gene]) by_unit[unit].push_back(gene);
+  void add_model(Index model, const std::vector<Indices>& labels) {
+    for (const Indices& label : labels) {
+      if (label.size() < 2) continue;
+      for (const Index input : label) units_of[input].push_back(static_cast<Index>(model_of.size()));
+      model_of.push_back(model);
     }
-    std::set<Indices> labels;
-    for (auto& [unit, label] : by_unit) {
-      if (label.size() > 1) labels.insert(std::move(label));
-    }
-    for (const Indices& label : labels) ++counts[label];
   }
-  return counts;
-}
+};
 
-/// Draws sets like one pathway.
-class Controls {
+/// Finds the labels of two or more genes of a set. A label is known by the sum of its genes' 64-bit hashes.
+class LabelCounter {
  public:
-  /// `carriers` may be empty, for no matching.
-  Controls(const Indices& genes, const Indices& others, const Indices& carriers)
-      : choices_(carriers.empty() ? others.size() : 10) {
-    for (const Index gene : genes) {
-      Indices& own = candidates_.emplace_back(others);
-      if (carriers.empty()) continue;
-      std::ranges::stable_sort(own, {}, [&](Index other) {
-        return std::abs(std::log((carriers[other] + 1.0) / (carriers[gene] + 1.0)));
-      });
-    }
-  }
+  struct Label {
+    Index unit;  ///< One that has it.
+    Index size;
+    Index models;
+  };
 
-  /// For each gene, one of its first few candidates that are not yet taken.
-  [[nodiscard]] Indices draw(Random& random) const {
-    Indices drawn;
-    for (const Indices& own : candidates_) {
-      std::size_t skip = random.below(std::min(choices_, own.size() - drawn.size()));
-      drawn.push_back(*std::ranges::find_if(
-          own, [&](Index other) { return std::ranges::count(drawn, other) == 0 && skip-- == 0; }));
+  explicit LabelCounter(const Reach& reach) : reach_(reach), parts_(reach.model_of.size()) {}
+
+  const std::vector<Label>& count(const Indices& genes) {
+    shared_.clear();
+    for (const Index gene : genes) {
+      const std::uint64_t hash = Random(gene).next();
+      for (const Index unit : reach_.units_of[gene]) {
+        parts_[unit].hash += hash;
+        if (++parts_[unit].size == 2) shared_.push_back(unit);
+      }
     }
-    return drawn;
+    std::ranges::sort(shared_, {}, [&](Index unit) { return std::pair(parts_[unit].hash, unit); });
+    labels_.clear();
+    for (std::size_t i = 0; i < shared_.size(); ++i) {
+      const Index unit = shared_[i];
+      if (i == 0 || parts_[unit].hash != parts_[shared_[i - 1]].hash) {
+        labels_.push_back({unit, parts_[unit].size, 1});
+      } else if (reach_.model_of[unit] != reach_.model_of[shared_[i - 1]]) {
+        ++labels_.back().models;
+      }
+    }
+    for (const Index gene : genes) {
+      for (const Index unit : reach_.units_of[gene]) parts_[unit] = {};
+    }
+    return labels_;
   }
 
  private:
-  std::size_t choices_;
-  std::vector<Indices> candidates_;
+  struct Part {
+    std::uint64_t hash = 0;
+    Index size = 0;
+  };
+  const Reach& reach_;
+  std::vector<Part> parts_;  ///< Of the set, above each unit.
+  Indices shared_;
+  std::vector<Label> labels_;
 };
 
 double mean_carriers(const Indices& genes, const Indices& carriers) {
   if (carriers.empty()) return not_available;
-  const Indices own = pick(carriers, genes);
-  return stats::mean(std::vector<double>(own.begin(), own.end()));
+  double sum = 0;
+  for (const Index gene : genes) sum += carriers[gene];
+  return sum / static_cast<double>(genes.size());
+}
+
+/// `tally[m]` of the `controls` have a best label of this size in m models, for m from 1; the rest have none.
+void compare(SharedNode& label, std::span<const Index> tally, double controls) {
+  double sum = 0;
+  double squares = 0;
+  double as_many = 0;
+  for (std::size_t m = 1; m < tally.size(); ++m) {
+    sum += static_cast<double>(m * tally[m]);
+    squares += static_cast<double>(m * m * tally[m]);
+    as_many += m >= label.models ? tally[m] : 0;
+  }
+  label.control_mean = sum / controls;
+  label.control_sd = std::sqrt((squares - sum * sum / controls) / (controls - 1));
+  label.p = (1 + as_many) / (1 + controls);
 }
 
 /// The labels of one pathway, each beside the controls' best of its size.
-std::vector<SharedNode> test_pathway(const std::vector<Reach>& models, const Indices& genes,
-                                     const std::vector<Indices>& controls) {
-  Matrix<double> best(genes.size() + 1, controls.size());
-  for (std::size_t c = 0; c < controls.size(); ++c) {
-    for (const auto& [label, count] : count_labels(models, controls[c])) {
-      best(label.size(), c) = std::max(best(label.size(), c), static_cast<double>(count));
-    }
-  }
+std::vector<SharedNode> test_pathway(const Ensemble& ensemble, Index set, const Reach& reach,
+                                     const ControlPool& pool, std::size_t controls, Random random) {
+  const Indices& genes = ensemble.pathways.positions[set];
+  LabelCounter counter(reach);
   std::vector<SharedNode> found;
-  for (const auto& [label, count] : count_labels(models, genes)) {
-    const auto others = best.row(label.size());
-    const auto as_many = std::ranges::count_if(
-        others, [observed = static_cast<double>(count)](double other) { return other >= observed; });
-    found.push_back({0, label, count, stats::mean(others), stats::standard_deviation(others),
-                     static_cast<double>(1 + as_many) / static_cast<double>(1 + controls.size())});
+  for (const LabelCounter::Label& label : counter.count(genes)) {
+    Indices own = genes;
+    std::erase_if(own,
+                  [&](Index gene) { return !std::ranges::binary_search(reach.units_of[gene], label.unit); });
+    found.push_back({set, std::move(own), label.models});
+  }
+  if (found.empty()) return found;
+  std::ranges::sort(found, {}, &SharedNode::genes);
+
+  Controls like(pool, genes);
+  Matrix<Index> tally(genes.size() + 1, ensemble.models.size() + 1);
+  Indices best(tally.rows());
+  double control_carriers = 0;
+  for (std::size_t c = 0; c < controls; ++c) {
+    const Indices control = like.draw(random);
+    control_carriers += mean_carriers(control, pool.carriers()) / static_cast<double>(controls);
+    for (const auto& label : counter.count(control))
+      best[label.size] = std::max(best[label.size], label.models);
+    for (std::size_t size = 2; size < best.size(); ++size) ++tally(size, std::exchange(best[size], 0));
+  }
+  for (SharedNode& label : found) {
+    compare(label, tally.row(label.genes.size()), static_cast<double>(controls));
+    label.carriers = mean_carriers(genes, pool.carriers());
+    label.control_carriers = control_carriers;
   }
   return found;
+}
+
+/// Sets each model's threshold too.
+Reach reach_of(const Ensemble& ensemble, const Cut& cut, std::vector<double>& thresholds) {
+  std::vector<std::vector<Indices>> labels(ensemble.models.size());
+  thresholds.resize(labels.size());
+  parallel_for(labels.size(), [&](std::size_t m) {
+    const CausalGraph whole = weight_graph(ensemble.models[m], cut.least());
+    thresholds[m] = cut.threshold_for(whole, ensemble.chosen, Reading::weights);
+    labels[m] = whole.cut(all_indices(ensemble.inputs.size()), thresholds[m]).labels();
+  });
+  Reach reach{std::vector<Indices>(ensemble.inputs.size())};
+  for (Index m = 0; m < labels.size(); ++m) reach.add_model(m, labels[m]);
+  return reach;
 }
 
 }  // namespace
 
 SharedNodes find_shared_nodes(const Ensemble& ensemble, const SharedNodeOptions& options, Random random) {
-  const Indices inputs = all_indices(ensemble.inputs.size());
-  const Indices carriers = options.match_frequency ? ensemble.carriers() : Indices();
-  Indices others;
-  std::ranges::set_difference(inputs, ensemble.chosen, std::back_inserter(others));
   const SetMembers& pathways = ensemble.pathways;
-  for (std::size_t set = 0; set < pathways.names.size(); ++set) {
-    if (pathways.positions[set].size() <= others.size()) continue;
-    throw InputError(
-        fmt::format("{} has {} genes, but only {} alterations lie in no pathway to be its controls",
-                    pathways.names[set], pathways.positions[set].size(), others.size()),
-        "give fewer or smaller pathways");
-  }
-
+  const ControlPool pool(ensemble, options.match_frequency);
   SharedNodes result;
-  std::vector<Reach> models;
-  for (const Archive& model : ensemble.models) {
-    const CausalGraph whole = weight_graph(model);
-    result.thresholds.push_back(options.cut.threshold_for(whole, ensemble.chosen, Reading::weights));
-    models.push_back(reach_of(whole.cut(inputs, result.thresholds.back())));
-  }
+  const Reach reach = reach_of(ensemble, options.cut, result.thresholds);
   std::vector<std::vector<SharedNode>> by_pathway(pathways.names.size());
-  result.carriers = result.control_carriers = std::vector<double>(by_pathway.size());
   parallel_for(by_pathway.size(), [&](std::size_t set) {
-    const Indices& genes = pathways.positions[set];
-    const Controls like(genes, others, carriers);
-    Random own = random.derive(pathways.names[set]);
-    std::vector<Indices> controls(options.controls);
-    for (Indices& control : controls) {
-      control = like.draw(own);
-      result.control_carriers[set] += mean_carriers(control, carriers) / static_cast<double>(controls.size());
-    }
-    result.carriers[set] = mean_carriers(genes, carriers);
-    by_pathway[set] = test_pathway(models, genes, controls);
+    by_pathway[set] = test_pathway(ensemble, static_cast<Index>(set), reach, pool, options.controls,
+                                   random.derive(pathways.names[set]));
   });
 
   std::vector<double> p;
-  for (Index set = 0; set < by_pathway.size(); ++set) {
-    for (SharedNode& label : by_pathway[set]) {
-      label.pathway = set;
-      p.push_back(result.labels.emplace_back(std::move(label)).p);
-    }
+  for (std::vector<SharedNode>& labels : by_pathway) {
+    for (SharedNode& label : labels) p.push_back(result.labels.emplace_back(std::move(label)).p);
   }
   const std::vector<double> q = stats::benjamini_hochberg(p);
   for (std::size_t i = 0; i < q.size(); ++i) result.labels[i].q = q[i];
   std::ranges::stable_sort(result.labels, {}, [&](const SharedNode& label) {
-    return std::pair(label.p, models.size() - label.models);
+    return std::pair(label.p, ensemble.models.size() - label.models);
   });
   return result;
 }

@@ -1,12 +1,15 @@
 #include "oncoloom/rinn/signatures.hpp"
 
+#include <atomic>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 
 #include "oncoloom/compute/host.hpp"
+#include "oncoloom/compute/linear.hpp"
 #include "oncoloom/core/error.hpp"
 #include "oncoloom/core/parallel.hpp"
-#include "oncoloom/core/ranking.hpp"
+#include "oncoloom/core/resources.hpp"
 #include "oncoloom/stats/metrics.hpp"
 
 namespace oncoloom::rinn {
@@ -22,75 +25,87 @@ Matrix<float> directions(Matrix<double> rows) {
   return rows.cast<float>();
 }
 
-/// Of one of the `directions` with all of them.
-Matrix<double> cosines_with(const Matrix<float>& all, Index row) {
-  Matrix<double> cosines(1, all.rows());
-  compute::dot_rows(all, all.select_rows(std::span(&row, 1)).cast<double>(), cosines);
-  return cosines;
+/// The other genes with the highest `sums` of cosines. Those are rounded, so the cosines of the chosen
+/// are taken again. Genes are rows of the models' directions.
+void choose_nearest(Index gene, std::span<const float> sums, const std::vector<Matrix<float>>& models,
+                    std::span<Neighbour> nearest) {
+  Indices others(nearest.size() + 1);
+  std::ranges::partial_sort_copy(
+      std::views::iota(Index{0}, static_cast<Index>(sums.size())), others,
+      [&](Index a, Index b) { return sums[a] > sums[b] || (sums[a] == sums[b] && a < b); });
+  std::erase(others, gene);
+  std::vector<double> cosines(models.size());
+  for (std::size_t i = 0; i < nearest.size(); ++i) {
+    std::ranges::transform(models, cosines.begin(), [&](const Matrix<float>& model) {
+      const auto own = model.row(gene);
+      return std::inner_product(own.begin(), own.end(), model.row(others[i]).begin(), 0.0, std::plus(),
+                                std::multiplies<double>());
+    });
+    nearest[i] = {gene, others[i], 0, stats::mean(cosines), stats::standard_deviation(cosines)};
+  }
+  std::ranges::sort(nearest, {}, [](const Neighbour& one) { return std::pair(-one.cosine, one.other); });
+  for (std::size_t i = 0; i < nearest.size(); ++i) nearest[i].rank = i + 1;
 }
 
-/// With `gene` and `other` among the rows of the models' directions.
-std::vector<Neighbour> nearest_to(Index gene, const std::vector<Matrix<float>>& models, std::size_t count) {
-  Matrix<double> cosines(models.size(), models.front().rows());
-  std::vector<double> sums(cosines.cols());
-  for (std::size_t m = 0; m < models.size(); ++m) {
-    std::ranges::copy(cosines_with(models[m], gene).flat(), cosines.row(m).begin());
-    compute::add_scaled(1, cosines.row(m), sums);
+/// With the models' directions side by side, one product gives the sums of their cosines.
+std::vector<Neighbour> nearest_neighbours(const std::vector<Matrix<float>>& models, std::size_t count) {
+  const std::size_t genes = models.front().rows();
+  count = std::min(count, genes - 1);
+  require_memory(static_cast<double>(genes * count * sizeof(Neighbour)), "the list of neighbours",
+                 "lower --neighbours, or choose --genes");
+  std::size_t width = 0;
+  for (const Matrix<float>& model : models) width += model.cols();
+  const compute::Tensor all(genes, width);
+  for (std::size_t first = 0; const Matrix<float>& model : models) {
+    compute::upload(model.flat(), all.col_range(std::exchange(first, first + model.cols()), model.cols()));
   }
-  sums[gene] = not_available;
-  std::vector<Neighbour> nearest;
-  for (const Index other : largest(sums, count)) {
-    const std::vector<double> each = cosines.column(other);
-    nearest.push_back({gene, other, nearest.size() + 1, stats::mean(each), stats::standard_deviation(each)});
-  }
+  std::vector<Neighbour> nearest(genes * count);
+  parallel_blocks(genes, 192, [&](std::size_t first, std::size_t size) {
+    const compute::FlushDenormals flush;
+    const compute::Tensor sums(size, genes);
+    compute::multiply(all.row_range(first, size), compute::transposed(all), sums);
+    for (std::size_t i = 0; i < size; ++i) {
+      choose_nearest(static_cast<Index>(first + i), compute::download(sums.row_range(i, 1)).flat(), models,
+                     std::span(nearest).subspan((first + i) * count, count));
+    }
+  });
   return nearest;
 }
 
 void count_hits(const Ensemble& ensemble, Random random, Signatures& found) {
   constexpr std::size_t relabellings = 9999;
   const std::size_t count = found.genes.size();
-  BitMatrix member(count, ensemble.pathways.names.size());
-  for (std::size_t set = 0; set < member.cols(); ++set) {
-    for (std::size_t i = 0; i < count; ++i) {
-      if (std::ranges::binary_search(ensemble.pathways.positions[set], found.genes[i])) member.set(i, set);
-    }
+  BitMatrix members(ensemble.pathways.names.size(), count);
+  for (std::size_t i = 0; i < count; ++i) {
+    for (const Index set : ensemble.pathways_of[found.genes[i]]) members.set(set, i);
   }
   BitMatrix together(count, count);
   double pairs = 0;
-  Indices shared(count);
   for (std::size_t i = 0; i < count; ++i) {
-    compute::count_shared(member.row(i), member, 0, shared);
-    for (std::size_t j = 0; j < count; ++j) {
-      if (i == j || shared[j] == 0) continue;
-      together.set(i, j);
-      ++pairs;
+    for (const Index set : ensemble.pathways_of[found.genes[i]]) {
+      std::ranges::transform(together.row(i), members.row(set), together.row(i).begin(), std::bit_or());
     }
+    pairs += compute::count_ones(together.row(i)) - 1;  // each chosen gene has a pathway, and so itself
   }
   for (Neighbour& one : found.neighbours) one.same_pathway = together(one.gene, one.other);
   found.hits = std::ranges::count_if(found.neighbours, &Neighbour::same_pathway);
   found.expected_hits =
       static_cast<double>(found.neighbours.size()) * pairs / static_cast<double>(count * (count - 1));
-  double as_many = 1;
-  Indices labels = all_indices(count);
-  for (std::size_t i = 0; i < relabellings; ++i) {
-    random.shuffle(labels);
-    const std::size_t hits = std::ranges::count_if(found.neighbours, [&](const Neighbour& one) {
-      return together(labels[one.gene], labels[one.other]);
-    });
-    if (hits >= found.hits) ++as_many;
-  }
-  found.p = as_many / (relabellings + 1);
+  std::vector<std::pair<Index, Index>> links;
+  for (const Neighbour& one : found.neighbours) links.emplace_back(one.gene, one.other);
+  std::atomic<std::size_t> as_many = 1;
+  parallel_blocks(relabellings, 500, [&](std::size_t first, std::size_t size) {
+    Random own = random.derive(std::to_string(first));
+    Indices labels = all_indices(count);
+    for (std::size_t i = 0; i < size; ++i) {
+      own.shuffle(labels);
+      std::size_t hits = 0;
+      for (const auto& [gene, other] : links) hits += together(labels[gene], labels[other]) ? 1 : 0;
+      if (hits >= found.hits) ++as_many;
+    }
+  });
+  found.p = static_cast<double>(as_many) / (relabellings + 1);
 }
-
-learn::Communities communities(const Signatures& found, std::size_t ranks, Random random) {
-  std::vector<learn::Link> links;
-  for (const Neighbour& one : found.neighbours) {
-    if (one.rank <= ranks && one.cosine > 0) links.push_back({one.gene, one.other, one.cosine});
-  }
-  return learn::louvain(found.genes.size(), links, random);
-}
-
-bool is_nonzero(float weight) { return weight != 0; }
 
 }  // namespace
 
@@ -100,8 +115,7 @@ Signatures compare_signatures(const Ensemble& ensemble, std::size_t neighbours, 
   Names silent;
   for (const Index input : ensemble.chosen) {
     const bool has_weight = std::ranges::any_of(ensemble.models, [&](const Archive& model) {
-      return std::ranges::any_of(model.array<float>("input.bits", ensemble.inputs.size()).row(input),
-                                 is_nonzero);
+      return peak_of(model.array<float>("input.bits").row(input)) > 0;
     });
     has_weight ? found.genes.push_back(input) : silent.push_back(ensemble.inputs[input]);
   }
@@ -114,14 +128,8 @@ Signatures compare_signatures(const Ensemble& ensemble, std::size_t neighbours, 
   for (const Archive& model : ensemble.models) {
     models.push_back(directions(signatures_of(model, found.genes).values));
   }
-  std::vector<std::vector<Neighbour>> nearest(found.genes.size());
-  parallel_for(nearest.size(),
-               [&](std::size_t i) { nearest[i] = nearest_to(static_cast<Index>(i), models, neighbours); });
-  for (const auto& some : nearest) found.neighbours.insert(found.neighbours.end(), some.begin(), some.end());
-
+  found.neighbours = nearest_neighbours(models, neighbours);
   if (ensemble.pathways.names.size() > 1) count_hits(ensemble, random.derive("labels"), found);
-  found.by_nearest = communities(found, 1, random.derive("nearest"));
-  found.by_all = communities(found, neighbours, random.derive("all"));
   for (Neighbour& one : found.neighbours) {
     one.gene = found.genes[one.gene];
     one.other = found.genes[one.other];
@@ -129,11 +137,22 @@ Signatures compare_signatures(const Ensemble& ensemble, std::size_t neighbours, 
   return found;
 }
 
+learn::Communities find_communities(const Signatures& found, std::size_t ranks, Random random) {
+  const auto node = [&](Index gene) {
+    return static_cast<Index>(std::ranges::lower_bound(found.genes, gene) - found.genes.begin());
+  };
+  std::vector<learn::Link> links;
+  for (const Neighbour& one : found.neighbours) {
+    if (one.rank <= ranks && one.cosine > 0) links.push_back({node(one.gene), node(one.other), one.cosine});
+  }
+  return learn::louvain(found.genes.size(), links, random);
+}
+
 Table<double> signatures_of(const Archive& model, const Indices& inputs) {
   const Description description = Description::load(model);
   const Matrix<float>& weights = model.array<float>("input.bits", description.inputs.size());
   const Indices units = indices_where(weights.cols(), [&](Index unit) {
-    return std::ranges::any_of(inputs, [&](Index input) { return is_nonzero(weights(input, unit)); });
+    return std::ranges::any_of(inputs, [&](Index input) { return weights(input, unit) != 0; });
   });
   Table<double> table{{.samples = pick(description.inputs, inputs)},
                       weights.select(inputs, units).cast<double>()};

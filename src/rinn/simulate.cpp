@@ -1,6 +1,7 @@
 #include "oncoloom/rinn/simulate.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace oncoloom::rinn {
 namespace {
@@ -14,6 +15,23 @@ Indices plant_parents(const SimulationOptions& options, Random random) {
     if (options.topology == Topology::tree && k % 3 != 0) parents[k] = random.below(k);
   }
   return parents;
+}
+
+/// Without the pathways that no alteration reaches or that reach no gene, of which the data hold no trace.
+void drop_idle_pathways(const Names& pathways, std::vector<Simulation::Edge>& edges) {
+  for (std::size_t before = 0; before != edges.size();) {
+    before = edges.size();
+    std::set<std::string> entered;
+    std::set<std::string> left;
+    for (const auto& [from, to] : edges) {
+      left.insert(from);
+      entered.insert(to);
+    }
+    const auto is_idle = [&](const std::string& name) {
+      return std::ranges::binary_search(pathways, name) && !(entered.contains(name) && left.contains(name));
+    };
+    std::erase_if(edges, [&](const auto& edge) { return is_idle(edge.from) || is_idle(edge.to); });
+  }
 }
 
 }  // namespace
@@ -43,6 +61,7 @@ Simulation simulate(const SimulationOptions& options, Random random) {
   for (std::size_t j = 0; j < options.outputs; ++j) {
     made.truth.push_back({pathways[pathway_of_gene(j)], made.deg.features[j]});
   }
+  drop_idle_pathways(pathways, made.truth);
 
   // About a third of the tumours have an alteration in any one pathway.
   const double rate =

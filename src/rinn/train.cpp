@@ -28,22 +28,23 @@ Result train(const Inputs& inputs, const Options& options, run::Scheduler& sched
   const auto work = [&](run::Unit& unit) {
     return fit(cohort, roles, baseline, options.setting, unit.random, unit.monitor);
   };
-  result.model = std::move(scheduler.run("training", {"fit"}, work).front());
-  store_carriers(cohort, seen, result.model);
+  result.model =
+      std::move(scheduler.run("training", {"fit"}, work, cohort.training_bytes(options.setting)).front());
+  if (options.with_carriers) store_carriers(cohort, seen, result.model);
   result.history = nn::History::load(result.model);
-  const auto network = load_network(result.model);
   monitor.note(fmt::format("trained for {} epochs with --l1 {:.3g}", result.history.loss.size(),
                            result.model.number("l1")));
 
-  const auto score = [&](const Matrix<float>& logits) { return score_genes(cohort, roles.test, logits); };
-  result.gene_scores = score(network->logits(cohort.data, test));
-  result.scores.push_back(average(result.model.text("arch"), result.gene_scores));
-  result.scores.front().sum_abs_w = network->sum_abs_w();
-  if (inputs.covariates) {
-    result.scores.push_back(average("covariates", score(linear_logits(cohort, test, baseline))));
+  const Scorer scorer(cohort, test);
+  Scores network = scorer.of_network(result.model);
+  result.gene_scores = std::move(network.by_gene);
+  result.scores = {network.mean};
+  for (const Scores& rival : scorer.of_baselines(seen, baseline)) result.scores.push_back(rival.mean);
+  if (test.empty()) {
+    monitor.note("there are no scores, as no sample was held out");
+  } else {
+    report_unranked(result.gene_scores, monitor);
   }
-  result.scores.push_back(
-      average("prevalence", score(linear_logits(cohort, test, fit_prevalence(cohort, seen)))));
   return result;
 }
 

@@ -7,6 +7,7 @@
 
 #include "oncoloom/core/parallel.hpp"
 #include "oncoloom/core/ranking.hpp"
+#include "oncoloom/core/resources.hpp"
 #include "oncoloom/rinn/ranking.hpp"
 #include "rinn/baselines.hpp"
 #include "rinn/fit.hpp"
@@ -77,8 +78,9 @@ class Contest {
     for (std::size_t fold = 0; fold < folds; ++fold) {
       const Roles& roles = roles_.emplace_back(fold_roles(cohort.size(), fold, fold_key(scheduler)));
       const auto& fitted = baselines_.emplace_back(fit_baseline(cohort, roles.training));
-      baseline_scores.push_back(
-          average({}, score_genes(cohort, roles.test, linear_logits(cohort, roles.test, fitted))));
+      const Scores scores = Scorer(cohort, roles.test).of_coefficients(fitted);
+      baseline_scores.push_back(scores.mean);
+      if (std::isnan(scores.mean.auroc)) report_unranked(scores.by_gene, scheduler.monitor());
     }
   }
 
@@ -86,7 +88,8 @@ class Contest {
     return as_result(row_of(job, validate(job, monitor)));
   }
 
-  [[nodiscard]] Archive bracket(Indices trials, Monitor& monitor) const {
+  /// No more than `at_once` of its jobs run together.
+  [[nodiscard]] Archive bracket(Indices trials, std::size_t at_once, Monitor& monitor) const {
     const std::size_t finalists = std::max<std::size_t>(2, (trials.size() + 7) / 8);
     const std::size_t in_full = std::max(finalists, (5 * trials.size() + 15) / 16);
     std::vector<double> log;
@@ -97,7 +100,7 @@ class Contest {
       Indices kinds;
       for (const Index i : trials)
         kinds.push_back(is_brief ? static_cast<Index>(settings_[i].activation) : 0);
-      trials = pick(trials, promotion_order(run(jobs, stage, log), kinds, baseline_scores[0].cel));
+      trials = pick(trials, promotion_order(run(jobs, at_once, stage, log), kinds, baseline_scores[0].cel));
       trials.resize(std::min(count, trials.size()));
     };
     if (trials.size() > in_full) promote(true, in_full, {monitor, 0, 0.2});
@@ -107,7 +110,7 @@ class Contest {
       for (std::size_t fold = 1; fold < roles_.size(); ++fold) jobs.push_back({i, fold});
     }
     Stage last(monitor, 0.65, 1);
-    run(jobs, last, log);
+    run(jobs, at_once, last, log);
     return as_result(log);
   }
 
@@ -134,21 +137,19 @@ class Contest {
     const Roles& roles = roles_[job.fold];
     const Setting& setting = settings_[job.trial];
     try {
-      const auto network =
-          load_network(fit(cohort_, roles, baselines_[job.fold], job.brief ? briefly(setting) : setting,
-                           random_.derive(fmt::format("{} {}", job.trial, job.fold)), monitor));
-      if (!(network->cross_entropy(cohort_.data, roles.test) < 2)) return {};
-      Score score =
-          average({}, score_genes(cohort_, roles.test, network->logits(cohort_.data, roles.test), 1));
-      score.sum_abs_w = network->sum_abs_w();
-      return score;
+      const Archive model = fit(cohort_, roles, baselines_[job.fold], job.brief ? briefly(setting) : setting,
+                                random_.derive(fmt::format("{} {}", job.trial, job.fold)), monitor);
+      const Scores scores = Scorer(cohort_, roles.test).of_network(model);
+      const auto is_lost = [](const Score& gene) { return std::isnan(gene.cel); };
+      return scores.mean.cel < 2 && std::ranges::none_of(scores.by_gene, is_lost) ? scores.mean : Score();
     } catch (const nn::Diverged&) {
       return {};
     }
   }
 
   /// The longest job starts first, and threads that have no bracket of their own join in.
-  std::vector<Score> run(const std::vector<Job>& jobs, Monitor& monitor, std::vector<double>& log) const {
+  std::vector<Score> run(const std::vector<Job>& jobs, std::size_t at_once, Monitor& monitor,
+                         std::vector<double>& log) const {
     std::vector<double> costs;
     double total = 0;
     for (const Job& job : jobs) total += costs.emplace_back(cost(job));
@@ -161,13 +162,16 @@ class Contest {
         indices_where(jobs.size(), [&](Index i) { return !done.arrays.contains(name_of(jobs[i])); });
     const Indices order = largest(costs, jobs.size(), missing);
     JobMonitor::Tally tally;
-    parallel_for(order.size(), [&](std::size_t position) {
-      const Job& job = jobs[order[position]];
-      JobMonitor own(monitor, tally, costs[order[position]] / total);
-      Matrix<double> row = as_row(row_of(job, validate(job, own)));
-      const std::scoped_lock lock(tally.mutex);
-      done.arrays[name_of(job)] = std::move(row);
-    });
+    parallel_for(
+        order.size(),
+        [&](std::size_t position) {
+          const Job& job = jobs[order[position]];
+          JobMonitor own(monitor, tally, costs[order[position]] / total);
+          Matrix<double> row = as_row(row_of(job, validate(job, own)));
+          const std::scoped_lock lock(tally.mutex);
+          done.arrays[name_of(job)] = std::move(row);
+        },
+        at_once);
     std::vector<Score> scores;
     for (const Job& job : jobs) {
       const auto row = done.array<double>(name_of(job), 1, columns).flat();
@@ -184,8 +188,8 @@ class Contest {
   std::vector<Matrix<double>> baselines_;
 };
 
-std::vector<Archive> run_units(const Contest& contest, std::size_t count, const SearchOptions& options,
-                               run::Scheduler& scheduler) {
+std::vector<Archive> run_units(const Contest& contest, std::size_t count, double job_bytes,
+                               const SearchOptions& options, run::Scheduler& scheduler) {
   Names ids;
   if (options.bracket == 1) {
     const auto job = [&](std::size_t i) {
@@ -194,16 +198,23 @@ std::vector<Archive> run_units(const Contest& contest, std::size_t count, const 
     for (std::size_t i = 0; i < count * options.folds; ++i) {
       ids.push_back(fmt::format("trial {} fold {}", job(i).trial + 1, job(i).fold + 1));
     }
-    return scheduler.run("searching", ids,
-                         [&](run::Unit& unit) { return contest.one_job(job(unit.index), unit.monitor); });
+    return scheduler.run(
+        "searching", ids, [&](run::Unit& unit) { return contest.one_job(job(unit.index), unit.monitor); },
+        job_bytes);
   }
   std::vector<Indices> brackets((count + options.bracket - 1) / options.bracket);
   for (Index i = 0; i < count; ++i) brackets[i / options.bracket].push_back(i);
   for (const Indices& trials : brackets) {
     ids.push_back(fmt::format("trials {} to {}", trials.front() + 1, trials.back() + 1));
   }
-  return scheduler.run("searching", ids,
-                       [&](run::Unit& unit) { return contest.bracket(brackets[unit.index], unit.monitor); });
+  // Where memory allows a job for each thread, a bracket may borrow them all.
+  const std::size_t room = fit_in_memory(job_bytes, "searching");
+  const std::size_t at_once =
+      room >= static_cast<std::size_t>(thread_count()) ? room : std::max<std::size_t>(1, room / ids.size());
+  return scheduler.run(
+      "searching", ids,
+      [&](run::Unit& unit) { return contest.bracket(brackets[unit.index], at_once, unit.monitor); },
+      job_bytes);
 }
 
 }  // namespace
@@ -212,14 +223,20 @@ Trials run_trials(const Cohort& cohort, const std::vector<Setting>& settings, co
                   run::Scheduler& scheduler) {
   const Contest contest(cohort, settings, options.folds, scheduler);
   std::vector<Trial> trials;
-  for (const Setting& setting : settings) trials.push_back({trials.size() + 1, setting, Reached::brief});
+  double job_bytes = 0;
+  for (const Setting& setting : settings) {
+    trials.push_back({trials.size() + 1, setting, Reached::brief});
+    job_bytes = std::max(job_bytes, cohort.training_bytes(setting));
+  }
   std::vector<std::vector<Score>> in_full(trials.size());
-  for (const Archive& unit : run_units(contest, settings.size(), options, scheduler)) {
+  for (const Archive& unit : run_units(contest, settings.size(), job_bytes, options, scheduler)) {
     const Matrix<double>& jobs = unit.array<double>("jobs", {}, columns);
     for (std::size_t j = 0; j < jobs.rows(); ++j) {
+      const bool is_known = jobs(j, trial) >= 0 && jobs(j, trial) < static_cast<double>(trials.size());
+      if (!is_known) unit.reject("jobs");
       const auto i = static_cast<std::size_t>(jobs(j, trial));
       const bool is_brief = jobs(j, brief) != 0;
-      Trial& one = trials.at(i);
+      Trial& one = trials[i];
       one.epochs_trained += static_cast<double>((is_brief ? briefly(one.setting) : one.setting).epochs);
       (is_brief ? one.score : in_full[i].emplace_back()) = score_in(jobs.row(j));
     }

@@ -9,6 +9,7 @@
 #include "oncoloom/loa/score.hpp"
 #include "oncoloom/rinn/graph.hpp"
 #include "oncoloom/rinn/model.hpp"
+#include "oncoloom/rinn/predict.hpp"
 #include "oncoloom/rinn/signatures.hpp"
 #include "oncoloom/vnn/explain.hpp"
 #include "oncoloom/vnn/survivors.hpp"
@@ -81,11 +82,13 @@ Archive edited(Archive model, std::string_view bytes) {
 }
 
 void use_rinn(const Archive& model, const std::string& folder, Monitor& monitor) {
-  std::ignore = rinn::predict(model, io::read_binary_table(io::Source(folder + "sga.tsv"), {}, monitor),
-                              nullptr, monitor);
+  rinn::Predictor predictor(model, io::read_binary_table(io::Source(folder + "sga.tsv"), {}, monitor),
+                            nullptr, monitor);
+  std::ignore = predictor.probabilities(all_indices(predictor.labels().samples.size()));
   const rinn::Ensemble ensemble({model}, {}, monitor);
   std::ignore = rinn::compare_signatures(ensemble, 1, Random(1), monitor);
-  std::ignore = rinn::read_graph(ensemble, {.reading = rinn::Reading::weights}, monitor);
+  const rinn::GraphOptions weights{.reading = rinn::Reading::weights};
+  std::ignore = rinn::find_support(rinn::read_graph(ensemble, weights, monitor), ensemble, weights);
   if (model.count("format_version") > 1) std::ignore = rinn::read_graph(ensemble, {}, monitor);
 }
 

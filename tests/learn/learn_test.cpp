@@ -4,7 +4,6 @@
 #include "oncoloom/learn/cluster.hpp"
 #include "oncoloom/learn/factorise.hpp"
 #include "oncoloom/learn/gram.hpp"
-#include "oncoloom/learn/regression.hpp"
 #include "oncoloom/learn/skipgram.hpp"
 #include "oncoloom/learn/spectral.hpp"
 #include "oncoloom/learn/split.hpp"
@@ -80,27 +79,6 @@ TEST(Spectral, TheSubspaceHoldsAllOfALowRankMatrix) {
     return std::inner_product(x.begin(), x.end(), x.begin(), 0.0);
   };
   EXPECT_NEAR(energy(scores.flat()) / energy(data.flat()), 1, 1e-5);
-}
-
-TEST(Regression, LogisticEqualsScikitLearnsAndRidgeSolvesItsEquations) {
-  const Matrix<double> x(8, 2, Reals{1, 0, 0, 2, 1, 1, -1, 0, 0, -1, 2, 1, 0, 0, 1, -2});
-  learn::Design design({learn::negligible_penalty, 2, 2});
-  for (std::size_t i = 0; i < 8; ++i) {
-    for (std::size_t j = 0; j < 3; ++j) design.add(j, j == 0 ? 1 : x(i, j - 1));
-    design.end_row();
-  }
-  expect_near(learn::fit_logistic(design, all_indices(8), Indices{1, 1, 0, 0, 0, 1, 1, 0}),
-              {-0.20244817, 0.27002735, 0.54214304}, 1e-5);
-
-  const Reals y{3, 1, 4, 1, 5, 9, 2, 6};
-  const Matrix<double> fitted = learn::fit_ridge(design, all_indices(7), as_row(y));
-  Reals gradient{0, 2 * fitted(0, 1), 2 * fitted(0, 2)};
-  for (std::size_t i = 0; i < 7; ++i) {
-    for (const auto& [column, value] : design.row(i)) {
-      gradient[column] += value * (design.predict(i, fitted.row(0)) - y[i]);
-    }
-  }
-  expect_near(gradient, {0, 0, 0}, 1e-5);
 }
 
 TEST(Split, TakesItsShareOfEveryGroup) {

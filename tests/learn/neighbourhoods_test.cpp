@@ -2,7 +2,7 @@
 #include "oncoloom/learn/louvain.hpp"
 #include "oncoloom/learn/neighbours.hpp"
 #include "oncoloom/rinn/signatures.hpp"
-#include "support/files.hpp"
+#include "support/networks.hpp"
 
 namespace oncoloom::test {
 namespace {
@@ -30,6 +30,33 @@ TEST(Neighbours, TiedPointsShareTheLastPlaces) {
   EXPECT_THAT(votes(learn::Metric::jaccard, 2), ElementsAre(0.5, 0, 0.5, 0));
   EXPECT_THAT(votes(learn::Metric::jaccard, 3), ElementsAre(1.0F / 3, 1.0F / 6, 1.0F / 3, 1.0F / 6));
   EXPECT_THAT(votes(learn::Metric::jaccard, 9), testing::Each(0.25));
+}
+
+TEST(Neighbours, EqualAFullSortAmongManyPoints) {
+  constexpr std::size_t k = 5;
+  Random random(2);
+  const BitMatrix points = random_bits(300, 9, 0.2, random);
+  const BitMatrix labels = random_bits(300, 1, 0.5, random);
+  const BitMatrix queries = random_bits(40, 9, 0.2, random);
+  const Matrix<float> votes = learn::neighbour_votes(points, labels, queries, learn::Metric::jaccard, k);
+  for (std::size_t q = 0; q < queries.rows(); ++q) {
+    std::map<double, std::pair<double, double>> by_distance;  // points, and those with the label
+    for (std::size_t i = 0; i < points.rows(); ++i) {
+      const Word a = points.row(i)[0];
+      const Word b = queries.row(q)[0];
+      auto& [count, ones] = by_distance[std::popcount(a ^ b) / std::max<double>(1, std::popcount(a | b))];
+      ++count;
+      ones += labels(i, 0) ? 1 : 0;
+    }
+    double places = k;
+    double sum = 0;
+    for (const auto& [distance, tied] : by_distance) {
+      const double taken = std::min(places, tied.first);
+      sum += taken * tied.second / tied.first;
+      places -= taken;
+    }
+    EXPECT_NEAR(votes(q, 0), sum / k, 1e-6);
+  }
 }
 
 double modularity(const std::vector<learn::Link>& links, const Indices& labels) {

@@ -18,17 +18,18 @@ double error_by_regression(const Matrix<float>& data, const Indices& panel) {
     for (std::size_t j = 0; j < panel.size(); ++j) design.add(j, data(i, panel[j]));
     design.end_row();
   }
-  const Matrix<double> fitted =
-      learn::fit_ridge(design, all_indices(data.rows()), data.transposed().cast<double>());
+  const learn::NormalEquations equations(
+      design, {data.rows(), learn::abreast, std::vector<double>(data.rows() * learn::abreast, 1)});
+  Matrix<double> outcomes(data.rows(), compute::padded_abreast(data.cols()));
+  for (std::size_t i = 0; i < data.rows(); ++i) std::ranges::copy(data.row(i), outcomes.row(i).begin());
+  Matrix<double> fitted(panel.size(), outcomes.cols());
+  compute::add_moments(design, all_indices(data.rows()), outcomes, fitted);
+  equations.solve_all(0, fitted);
+  const Matrix<double> predicted = design.predict(fitted);
   double error = 0;
-  for (std::size_t j = 0; j < data.cols(); ++j) {
-    for (std::size_t i = 0; i < data.rows(); ++i) {
-      error += std::pow(data(i, j) - design.predict(i, fitted.row(j)), 2);
-    }
-    for (const double coefficient : fitted.row(j)) {
-      error += learn::subset_penalty * coefficient * coefficient;
-    }
-  }
+  for (std::size_t i = 0; i < outcomes.size(); ++i)
+    error += std::pow(outcomes.flat()[i] - predicted.flat()[i], 2);
+  for (const double coefficient : fitted.flat()) error += learn::subset_penalty * coefficient * coefficient;
   return error;
 }
 

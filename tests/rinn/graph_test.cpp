@@ -50,7 +50,9 @@ TEST_F(RinnGraph, TheBudgetCountsOnlyEdgesThatAlterationsReach) {
 
 TEST_F(RinnGraph, CallsCountTheModelsThatMakeThem) {
   const rinn::Ensemble ensemble({small_model(), small_model(0), small_model()}, {}, monitor);
-  const rinn::Graph found = rinn::read_graph(ensemble, {.reading = rinn::Reading::weights}, monitor);
+  const rinn::GraphOptions options{.reading = rinn::Reading::weights};
+  const rinn::Support found =
+      rinn::find_support(rinn::read_graph(ensemble, options, monitor), ensemble, options);
   ASSERT_EQ(found.calls.size(), 2U);
   EXPECT_EQ(found.calls[0].models, 3U);
   EXPECT_EQ(found.calls[1].models, 2U);
@@ -113,7 +115,7 @@ TEST_F(RinnGraph, CosinesAreAveragedOverModels) {
   EXPECT_EQ(found.hits, 5U);
   EXPECT_NEAR(found.expected_hits, 3 * 0.5 + 2 * 0.25, 1e-12);
   EXPECT_NEAR(found.p, 0.1, 0.015) << "one of the ten ways to choose Q's two genes";
-  EXPECT_THAT(found.by_nearest.of_node, ElementsAre(0, 0, 1, 2, 2));
+  EXPECT_THAT(rinn::find_communities(found, 1, Random(1)).of_node, ElementsAre(0, 0, 1, 2, 2));
 }
 
 TEST_F(RinnGraph, SharedNodesAreCountedBesideControls) {

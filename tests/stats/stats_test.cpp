@@ -1,8 +1,8 @@
 #include <cmath>
 
+#include "oncoloom/compute/scores.hpp"
 #include "oncoloom/stats/contingency.hpp"
 #include "oncoloom/stats/inference.hpp"
-#include "oncoloom/stats/metrics.hpp"
 #include "support/files.hpp"
 
 namespace oncoloom::test {
@@ -107,20 +107,17 @@ TEST_F(AgainstR, BenjaminiHochberg) {
 
 TEST_F(AgainstR, RankingScores) {
   for (const auto& [name, rows] : cases("roc.tsv")) {
-    std::vector<stats::Scored> items;
-    for (const auto& row : rows) {
-      items.push_back({static_cast<float>(to_number(row.at("score"))), row.at("label") == "1"});
+    Matrix<float> scores(rows.size(), 1);
+    BitMatrix truth(rows.size(), 1);
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      scores(i, 0) = static_cast<float>(to_number(rows[i].at("score")));
+      if (rows[i].at("label") == "1") truth.set(i, 0);
     }
-    const stats::Ranking ranking = stats::rank_scores(items);
-    expect(ranking.auroc, "auroc", name, "auroc");
-    expect(ranking.aupr, "aupr", name, "average_precision");
+    compute::BinaryScores found;
+    compute::score_columns(scores, truth, 0, {&found, 1});
+    expect(found.auroc, "auroc", name, "auroc");
+    expect(found.aupr, "aupr", name, "average_precision");
   }
-}
-
-TEST(Ranking, TrapezoidAreaIsScikitLearns) {
-  // auc() of precision_recall_curve([1, 0, 1, 1, 0, 0], [1, 1, 1, 0, 0, 0])
-  std::vector<stats::Scored> votes{{1, true}, {1, false}, {1, true}, {0, true}, {0, false}, {0, false}};
-  EXPECT_NEAR(stats::rank_scores(votes).trapezoid_aupr, 0.75, 1e-12);
 }
 
 }  // namespace

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <unordered_set>
+
 #include "commands.hpp"
 #include "oncoloom/cli/figures.hpp"
 #include "oncoloom/io/annotations.hpp"
@@ -27,13 +29,12 @@ void add_activity(cli::Tool& tool) {
 
   command.run = [&](cli::Context& context) {
     const std::vector<GeneSet> sets = io::read_gene_sets(context.input("--gene-sets"), context.monitor());
-    io::Hints hints;
-    for (const GeneSet& set : sets) {
-      hints.features.insert(hints.features.end(), set.genes.begin(), set.genes.end());
-    }
-    const auto expression = context.read_table<double>("--expression", std::move(hints));
+    std::unordered_set<std::string_view> genes;
+    for (const GeneSet& set : sets) genes.insert(set.genes.begin(), set.genes.end());
+    auto expression =
+        context.read_table<double>("--expression", {.features = Names(genes.begin(), genes.end())});
     context.begin();
-    const Activity result = activity(expression, sets, options, context.monitor());
+    const Activity result = activity(std::move(expression), sets, options, context.monitor());
 
     for (const auto& set : cli::first(result.coverage, 10)) {
       context.monitor().note(fmt::format("{}: {} genes, {} in the matrix, {} usable, {} in the core", set.set,
@@ -51,8 +52,10 @@ void add_activity(cli::Tool& tool) {
     });
     context.keep("members.tsv", [&](io::TsvWriter& out) {
       out.row("set", "gene", "connectivity", "core");
-      for (const auto& member : result.members) {
-        out.row(member.set, member.gene, member.connectivity, member.core);
+      for (std::size_t set = 0; set < names.size(); ++set) {
+        for (const auto& [gene, connectivity, core] : result.members[set]) {
+          out.row(names[set], result.genes[gene], connectivity, core);
+        }
       }
     });
     context.keep("sets.tsv", [&](io::TsvWriter& out) {

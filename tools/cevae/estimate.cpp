@@ -125,6 +125,7 @@ void add_estimate(cli::Tool& tool) {
     const Inputs inputs = read_inputs(args, context);
     const bool treats = args.treats();
     Options asked = options;
+    asked.described = context.keeps() ? genes_boxed : 0;
     if (treats) asked.genes = inputs.mutations.features;
     write_estimates(estimate(inputs, asked, context.scheduler()), treats, context);
   };

@@ -18,33 +18,48 @@ std::string_view status_of(Support support) {
   return words[static_cast<std::size_t>(support)];
 }
 
-double rate_of(const Contrast& contrast) {
-  return static_cast<double>(contrast.carriers) / static_cast<double>(contrast.treatment.size());
+double rate_of(const Outcome& outcome, const Contrast& contrast) {
+  return static_cast<double>(contrast.carriers) / static_cast<double>(outcome.values.size());
 }
 
+std::string describe(const Estimate& one) {
+  if (std::isnan(one.p)) {
+    return fmt::format("{} gets no test: {}.", one.contrast->gene, status_of(one.contrast->support));
+  }
+  return fmt::format("The effect of {} is {:.3g} ({:.3g} to {:.3g}), beside a plain difference of {:.3g}{}.",
+                     one.contrast->gene, one.effect, one.ci_low, one.ci_high, one.difference,
+                     one.runs.empty() ? "" : fmt::format(" and CEVAE's {:.3g}", stats::mean(one.runs)));
+}
+
+/// Leads with the smallest p, which under the paper's order need not be the first row.
 std::string summary(const Outcome& outcome) {
   const auto& all = outcome.estimates;
   const auto count = [&](auto holds) { return std::ranges::count_if(all, holds); };
-  const Estimate& top = all.front();
+  const Estimate& best =
+      *std::ranges::min_element(all, {}, [](const Estimate& one) { return std::fmin(one.p, 2); });
   std::string text = outcome.name + ": ";
   if (all.size() > 1) {
     text += fmt::format("{} of {} genes could be tested, and q < 0.05 for {}. ",
                         count([](const Estimate& one) { return !std::isnan(one.p); }), all.size(),
                         count([](const Estimate& one) { return one.q < 0.05; }));
+    if (!std::isnan(best.p)) {
+      text += fmt::format("{} has the smallest p, with q = {:.2g}. ", best.contrast->gene, best.q);
+    }
   }
-  if (std::isnan(top.p)) {
-    return text + fmt::format("{} gets no test: {}.", top.contrast->gene, status_of(top.contrast->support));
-  }
-  text += fmt::format("The effect of {} is {:.3g} ({:.3g} to {:.3g}), beside a plain difference of {:.3g}",
-                      top.contrast->gene, top.effect, top.ci_low, top.ci_high, top.difference);
-  return text + (top.runs.empty() ? "." : fmt::format(" and CEVAE's {:.3g}.", stats::mean(top.runs)));
+  text += describe(best);
+  const Estimate& first = all.front();
+  if (&first == &best) return text;
+  return text +
+         fmt::format(" The table follows CEVAE's estimate, whose highest is {:.3g} for {}, {}.",
+                     stats::mean(first.runs), first.contrast->gene,
+                     std::isnan(first.q) ? "which has no test" : fmt::format("with q = {:.2g}", first.q));
 }
 
 /// Two boxes for each of the first genes, of values(estimate).
 template <class Values>
 std::string boxes_by_arm(const std::string& label, const Outcome& outcome, bool treats, Values values) {
   report::Boxes boxes{label};
-  for (const Estimate& one : cli::first(outcome.estimates, 6)) {
+  for (const Estimate& one : cli::first(outcome.estimates, genes_boxed)) {
     const Contrast& contrast = *one.contrast;
     const std::vector<double>& all = values(one);
     for (const Index arm : {1U, 0U}) {
@@ -92,7 +107,7 @@ void draw(const Outcome& outcome, std::size_t number, bool treats, cli::Context&
   if (outcome.estimates.size() >= 5) {
     figure("rate", "effects against mutation rate. Rare genes scatter widely by chance.", [&] {
       return effects_against("Samples mutated (%)", outcome, false,
-                             [](const Estimate& one) { return 100 * rate_of(*one.contrast); });
+                             [&](const Estimate& one) { return 100 * rate_of(outcome, *one.contrast); });
     });
     figure("adjustment", "what adjustment does to each gene's estimate.", [&] {
       return effects_against("Plain difference", outcome, true,
@@ -107,10 +122,10 @@ void draw(const Outcome& outcome, std::size_t number, bool treats, cli::Context&
 }
 
 template <class Use>
-void for_each_estimate(const std::vector<Outcome>& outcomes, Use use) {
-  for (const Outcome& outcome : outcomes) {
-    for (const Estimate& one : outcome.estimates) use(outcome, *one.contrast, one);
-  }
+void write_each(const std::vector<Outcome>& outcomes, io::TsvWriter& table, Use use) {
+  table.rows(outcomes.size(), [&](io::TsvWriter& out, std::size_t k) {
+    for (const Estimate& one : outcomes[k].estimates) use(out, outcomes[k], *one.contrast, one);
+  });
 }
 
 }  // namespace
@@ -135,33 +150,36 @@ void write_estimates(const std::vector<Outcome>& outcomes, bool treats, cli::Con
     draw(outcomes[reported[k]], k + 1, treats, context);
   }
 
-  context.keep("runs.tsv", [&](io::TsvWriter& out) {
-    out.row("outcome", "gene", "run", "cevae");
-    for_each_estimate(outcomes, [&](const Outcome& outcome, const Contrast& contrast, const Estimate& one) {
-      for (std::size_t i = 0; i < one.runs.size(); ++i)
-        out.row(outcome.name, contrast.gene, i + 1, one.runs[i]);
-    });
+  context.keep("runs.tsv", [&](io::TsvWriter& table) {
+    table.row("outcome", "gene", "run", "cevae");
+    write_each(outcomes, table,
+               [](io::TsvWriter& out, const Outcome& outcome, const Contrast& contrast, const Estimate& one) {
+                 for (std::size_t i = 0; i < one.runs.size(); ++i)
+                   out.row(outcome.name, contrast.gene, i + 1, one.runs[i]);
+               });
   });
-  context.keep("samples.tsv", [&](io::TsvWriter& out) {
-    out.row("outcome", "gene", "sample", "carrier", "propensity", "cevae");
-    for_each_estimate(outcomes, [&](const Outcome& outcome, const Contrast& contrast, const Estimate& one) {
-      for (std::size_t i = 0; i < one.sample_effects.size(); ++i) {
-        out.row(outcome.name, contrast.gene, (*outcome.samples)[i], contrast.treatment[i],
-                contrast.propensities[i], one.sample_effects[i]);
-      }
-    });
+  context.keep("samples.tsv", [&](io::TsvWriter& table) {
+    table.row("outcome", "gene", "sample", "carrier", "propensity", "cevae");
+    write_each(outcomes, table,
+               [](io::TsvWriter& out, const Outcome& outcome, const Contrast& contrast, const Estimate& one) {
+                 for (std::size_t i = 0; i < one.sample_effects.size(); ++i) {
+                   out.row(outcome.name, contrast.gene, (*outcome.samples)[i], contrast.treatment[i],
+                           contrast.propensities[i], one.sample_effects[i]);
+                 }
+               });
   });
-  context.write_main([&](io::TsvWriter& out) {
-    out.row("outcome", "gene", "carriers", "cevae", "cevae_seed_sd", "difference", "effect", "se", "ci_low",
-            "ci_high", "p", "q", "samples", "clipped", "status", "rate", "overlap", "effective_carriers",
-            "effective_non_carriers", "df", "mann_whitney_p");
-    for_each_estimate(outcomes, [&](const Outcome& outcome, const Contrast& contrast, const Estimate& one) {
-      out.row(outcome.name, contrast.gene, contrast.carriers, stats::mean(one.runs),
-              stats::standard_deviation(one.runs), one.difference, one.effect, one.se, one.ci_low,
-              one.ci_high, one.p, one.q, outcome.values.size(), contrast.clipped, status_of(contrast.support),
-              rate_of(contrast), contrast.overlap, contrast.effective[1], contrast.effective[0],
-              contrast.freedom, one.mann_whitney_p);
-    });
+  context.write_main([&](io::TsvWriter& table) {
+    table.row("outcome", "gene", "carriers", "cevae", "cevae_seed_sd", "difference", "effect", "se", "ci_low",
+              "ci_high", "p", "q", "samples", "clipped", "status", "rate", "overlap", "effective_carriers",
+              "effective_non_carriers", "df", "mann_whitney_p");
+    write_each(outcomes, table,
+               [](io::TsvWriter& out, const Outcome& outcome, const Contrast& contrast, const Estimate& one) {
+                 out.row(outcome.name, contrast.gene, contrast.carriers, stats::mean(one.runs),
+                         stats::standard_deviation(one.runs), one.difference, one.effect, one.se, one.ci_low,
+                         one.ci_high, one.p, one.q, outcome.values.size(), contrast.clipped,
+                         status_of(contrast.support), rate_of(outcome, contrast), contrast.overlap,
+                         contrast.effective[1], contrast.effective[0], contrast.freedom, one.mann_whitney_p);
+               });
   });
 }
 

@@ -22,6 +22,7 @@ void report_on(const std::vector<Hits>& rows, bool has_drivers, cli::Context& co
       clauses.push_back(fmt::format("{} of {} {}", count, hits.genes.size(), hits.selection));
       if (has_drivers) bars.reference = 100 * hits.expected / static_cast<double>(hits.genes.size());
     }
+    if (clauses.empty()) continue;
     context.finding(fmt::format("{}: {} genes {}.", outcomes[k], cli::joined(clauses, ", "),
                                 has_drivers ? "are known drivers" : "differ by Mann-Whitney's test"));
     context.figure(fmt::format("hits_{}", k + 1),
@@ -30,8 +31,7 @@ void report_on(const std::vector<Hits>& rows, bool has_drivers, cli::Context& co
   }
   context.finding(
       "Mann-Whitney tests of genes chosen on the same data confirm nothing. Compare each selection with "
-      "most_mutated, "
-      "which ignores the outcome.");
+      "most_mutated, which ignores the outcome.");
 }
 
 }  // namespace

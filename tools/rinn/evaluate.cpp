@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "commands.hpp"
 #include "oncoloom/cli/figures.hpp"
 
@@ -45,8 +47,7 @@ void compare_genes(const Evaluation& evaluation, cli::Context& context) {
   const auto theirs = cli::each(rival.by_gene, &Score::auroc);
   context.finding(fmt::format(
       "On {} samples that it never saw, the network's AUROC is {:.3f}. The best baseline is {}, with {:.3f}; "
-      "the "
-      "network is ahead for {} of {} genes.",
+      "the network is ahead for {} of {} genes.",
       scored, network.mean.auroc, rival.mean.name, rival.mean.auroc,
       indices_where(ours.size(), [&](Index gene) { return ours[gene] > theirs[gene]; }).size(), ours.size()));
   context.figure("rival", "Each gene's AUROC, from the network and from the best baseline.", [&] {
@@ -83,8 +84,10 @@ void add_evaluate(cli::Tool& tool) {
     const Evaluation evaluation = evaluate(model, roles.get(), inputs, options, context.scheduler());
 
     const std::vector<Score> means = cli::each(evaluation.contenders, &Contender::mean);
-    draw_scores(context, means, evaluation.contenders.front().by_gene);
-    compare_genes(evaluation, context);
+    if (!std::isnan(means.front().auroc)) {
+      draw_scores(context, means, evaluation.contenders.front().by_gene);
+      compare_genes(evaluation, context);
+    }
     keep_details(evaluation, context);
     write_scores(context, means);
   };

@@ -52,8 +52,8 @@ void write_edges(const Wiring& wiring, io::TsvWriter& out) {
   }
 }
 
-void keep_nodes_and_calls(const Graph& found, const Names& true_nodes, const Ensemble& ensemble,
-                          cli::Context& context) {
+void keep_nodes_and_calls(const Graph& found, const Support& support, const Names& true_nodes,
+                          const Ensemble& ensemble, cli::Context& context) {
   const auto share = [&](std::size_t models) {
     return static_cast<double>(models) / static_cast<double>(ensemble.models.size());
   };
@@ -62,13 +62,13 @@ void keep_nodes_and_calls(const Graph& found, const Names& true_nodes, const Ens
     for (std::size_t h = 0; h < found.labels.size(); ++h) {
       if (found.labels[h].empty()) continue;
       out.row(found.graph.hidden[h], listed(pick(ensemble.inputs, found.labels[h])),
-              share(found.label_models[h]),
+              share(support.label_models[h]),
               true_nodes.empty() || true_nodes[h].empty() ? "NA" : true_nodes[h]);
     }
   });
   context.keep("upstream.tsv", [&](io::TsvWriter& out) {
     out.row("upstream", "downstream", "models", "support", "reverse_support", "in_graph");
-    for (const Graph::Call& call : found.calls) {
+    for (const Support::Call& call : support.calls) {
       out.row(ensemble.inputs[call.upstream], ensemble.inputs[call.downstream], call.models,
               share(call.models), share(call.reverse_models), call.in_graph);
     }
@@ -77,19 +77,21 @@ void keep_nodes_and_calls(const Graph& found, const Names& true_nodes, const Ens
   context.show("upstream.tsv", "Which alteration acts upstream of which");
   context.show("edges.tsv", "Edges");
   const auto agreed =
-      std::ranges::count_if(found.calls, [&](const auto& call) { return share(call.models) > 0.5; });
+      std::ranges::count_if(support.calls, [&](const auto& call) { return share(call.models) > 0.5; });
   context.finding(
       fmt::format("At a threshold of {:.3g} the graph has {} edges and {} hidden nodes. Most of the {} "
-                  "models agree on {} calls "
-                  "that one alteration acts upstream of another.",
+                  "models agree on {} calls that one alteration acts upstream of another.",
                   found.threshold, found.graph.edges.size(),
                   std::ranges::count_if(found.labels, [](const Indices& label) { return !label.empty(); }),
                   ensemble.models.size(), agreed));
 }
 
 void keep_recovery(const Recovery& recovery, cli::Context& context) {
-  context.announce(fmt::format("Against the true graph: precision {:.3f}, recall {:.3f}, F1 {:.3f}.",
-                               recovery.all.precision(), recovery.all.recall(), recovery.all.f1()));
+  const Recovery::Count& all = recovery.all;
+  context.announce(all.found == 0 || all.planted == 0
+                       ? fmt::format("The graph has {} edges, and the true one {}.", all.found, all.planted)
+                       : fmt::format("Against the true graph: precision {:.3f}, recall {:.3f}, F1 {:.3f}.",
+                                     all.precision(), all.recall(), all.f1()));
   context.keep("recovery.tsv", [&](io::TsvWriter& out) {
     out.row("kind", "found", "planted", "correct", "precision", "recall", "f1");
     for (const auto& [kind, count] : {std::pair{"all", recovery.all},
@@ -138,20 +140,21 @@ void add_graph(cli::Tool& tool) {
 
   command.run = [&](cli::Context& context) {
     const Ensemble ensemble = args.ensemble.read(context);
+    std::optional<io::EdgeList> truth;
+    if (context.has("--truth")) truth = io::read_edges(context.input("--truth"), context.monitor());
     context.begin();
     const Graph found = read_graph(ensemble, args.options, context.monitor());
     if (found.graph.edges.empty()) context.monitor().warn("no alteration has an edge");
-    Recovery recovery;
-    if (context.has("--truth")) {
-      recovery =
-          score_recovery(found.graph, io::read_edges(context.input("--truth"), context.monitor()), ensemble);
-      keep_recovery(recovery, context);
-    }
+    const Recovery recovery = truth ? score_recovery(found.graph, *truth, ensemble) : Recovery();
     const Wiring wiring = wiring_of(found.graph, ensemble);
-    keep_nodes_and_calls(found, recovery.true_nodes, ensemble, context);
-    draw(found, wiring, ensemble, context);
-    context.keep_bytes("graph.dot", dot(wiring));
-    context.keep_bytes("graph.graphml", graphml(wiring));
+    const Support support = context.keeps() ? find_support(found, ensemble, args.options) : Support();
+    if (truth) keep_recovery(recovery, context);
+    if (context.keeps()) {
+      keep_nodes_and_calls(found, support, recovery.true_nodes, ensemble, context);
+      draw(found, wiring, ensemble, context);
+      context.keep_bytes("graph.dot", dot(wiring));
+      context.keep_bytes("graph.graphml", graphml(wiring));
+    }
     context.write_main([&](io::TsvWriter& out) { write_edges(wiring, out); });
   };
 }

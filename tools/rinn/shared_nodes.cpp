@@ -17,12 +17,14 @@ void report_on(const SharedNodes& found, const Ensemble& ensemble, cli::Context&
   const auto [lowest, highest] = std::ranges::minmax(found.thresholds);
   context.finding(
       fmt::format("{} sets of genes label a hidden unit in some of the {} models, and {} do so more often "
-                  "than their controls "
-                  "(q < 0.05). The models' thresholds run from {:.2g} to {:.2g}.",
+                  "than their controls (q < 0.05). The models' thresholds run from {:.2g} to {:.2g}.",
                   found.labels.size(), ensemble.models.size(),
                   std::ranges::count_if(found.labels, [](const SharedNode& label) { return label.q < 0.05; }),
                   lowest, highest));
-  if (found.labels.empty()) return;
+  if (found.labels.empty()) {
+    context.monitor().warn("no two genes of a pathway meet in a hidden unit");
+    return;
+  }
   context.figure("labels", "How many more models have each leading label than have a control's best.", [&] {
     report::Bars bars{"Models, beyond the controls' mean"};
     for (const SharedNode& label : cli::first(found.labels, 20)) {
@@ -60,7 +62,7 @@ void add_shared_nodes(cli::Tool& tool) {
       for (const SharedNode& label : found.labels) {
         out.row(ensemble.pathways.names[label.pathway], listed(pick(ensemble.inputs, label.genes)),
                 label.genes.size(), label.models, label.control_mean, label.control_sd, label.p, label.q,
-                found.carriers[label.pathway], found.control_carriers[label.pathway]);
+                label.carriers, label.control_carriers);
       }
     });
   };

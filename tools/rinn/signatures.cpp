@@ -18,20 +18,23 @@ struct Args {
 
 constexpr std::size_t most_drawn = 60;
 
-void keep_communities(const Ensemble& ensemble, const Signatures& found, cli::Context& context) {
+void keep_communities(const Ensemble& ensemble, const Signatures& found, const Random& random,
+                      cli::Context& context) {
+  const learn::Communities by_all = find_communities(found, found.genes.size(), random.derive("all"));
+  const learn::Communities by_nearest = find_communities(found, 1, random.derive("nearest"));
   context.keep("communities.tsv", [&](io::TsvWriter& out) {
     out.row("gene", "community", "nearest_community", "pathways");
     for (std::size_t i = 0; i < found.genes.size(); ++i) {
-      out.row(ensemble.inputs[found.genes[i]], fmt::format("community{}", found.by_all.of_node[i] + 1),
-              fmt::format("community{}", found.by_nearest.of_node[i] + 1),
-              listed(ensemble.pathways_of(found.genes[i])));
+      out.row(ensemble.inputs[found.genes[i]], fmt::format("community{}", by_all.of_node[i] + 1),
+              fmt::format("community{}", by_nearest.of_node[i] + 1),
+              listed(pick(ensemble.pathways.names, ensemble.pathways_of[found.genes[i]])));
     }
   });
   context.finding(fmt::format(
       "Louvain's method finds {} communities among all the neighbours (modularity {:.2f}), and {} among the "
       "nearest alone ({:.2f}).",
-      std::ranges::max(found.by_all.of_node) + 1, found.by_all.modularity,
-      std::ranges::max(found.by_nearest.of_node) + 1, found.by_nearest.modularity));
+      std::ranges::max(by_all.of_node) + 1, by_all.modularity, std::ranges::max(by_nearest.of_node) + 1,
+      by_nearest.modularity));
 }
 
 /// Each of the genes with the closest neighbours, linked to those.
@@ -75,17 +78,18 @@ void add_signatures(cli::Tool& tool) {
 
   command.run = [&](cli::Context& context) {
     const Ensemble ensemble = args.ensemble.read(context);
-    const run::Scheduler& scheduler = context.scheduler();
-    const Signatures found =
-        compare_signatures(ensemble, args.neighbours, scheduler.random("signatures"), context.monitor());
+    const Random random = context.scheduler().random("signatures");
+    const Signatures found = compare_signatures(ensemble, args.neighbours, random, context.monitor());
     const bool has_pathways = !std::isnan(found.p);
     if (has_pathways) {
       context.announce(
           fmt::format("{} of {} neighbours share a pathway, where chance gives {:.1f} (p = {:.2g}).",
                       found.hits, found.neighbours.size(), found.expected_hits, found.p));
     }
-    keep_communities(ensemble, found, context);
-    context.keep_table("signatures.tsv", signatures_of(ensemble.models.front(), found.genes), "gene");
+    if (context.keeps()) {
+      keep_communities(ensemble, found, random, context);
+      context.keep_table("signatures.tsv", signatures_of(ensemble.models.front(), found.genes), "gene");
+    }
     context.figure(
         "signatures",
         "The best model's strongest signatures, over hidden units in layer order, clustered by average "

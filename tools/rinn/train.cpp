@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "commands.hpp"
 #include "oncoloom/cli/figures.hpp"
 
@@ -9,9 +11,11 @@ namespace oncoloom::rinn {
 namespace {
 
 void report_on(const Result& result, cli::Context& context) {
-  context.finding(fmt::format("The network's held-out AUROC is {:.3f}, beside {:.3f} from {} alone.",
-                              result.scores[0].auroc, result.scores[1].auroc, result.scores[1].name));
-  draw_scores(context, result.scores, result.gene_scores);
+  if (!std::isnan(result.scores[0].auroc)) {
+    context.finding(fmt::format("The network's held-out AUROC is {:.3f}, beside {:.3f} from {} alone.",
+                                result.scores[0].auroc, result.scores[1].auroc, result.scores[1].name));
+    draw_scores(context, result.scores, result.gene_scores);
+  }
   context.figure(
       "signatures",
       "The alterations with the largest weights, by the hidden units they drive, in layer order.",
@@ -45,6 +49,7 @@ void add_train(cli::Tool& tool) {
 
   command.run = [&](cli::Context& context) {
     const Inputs inputs = read_inputs(context);
+    options.with_carriers = context.keeps();
     Result result = train(inputs, options, context.scheduler());
 
     report_on(result, context);

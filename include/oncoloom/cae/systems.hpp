@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "oncoloom/cae/select.hpp"
+#include "oncoloom/core/overlap.hpp"
 
 /// The paper's analyses of many runs. A system is the first so many runs, and its top lists go by the
 /// networks' votes, before any refinement.
@@ -41,8 +42,5 @@ struct Stability {
   double refined_replicated = not_available;
 };
 [[nodiscard]] std::vector<Stability> stability_curve(std::span<const Run> runs, const Options& options);
-
-/// How many features two lists have in common.
-[[nodiscard]] std::size_t count_shared(Indices first, const Indices& second);
 
 }  // namespace oncoloom::cae

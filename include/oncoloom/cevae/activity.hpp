@@ -22,8 +22,7 @@ struct ActivityOptions {
 
 struct Activity {
   struct Member {
-    std::string set;
-    std::string gene;
+    Index gene = 0;           ///< Among `genes`.
     double connectivity = 0;  ///< The sum of |r| over the set's other genes with p < 0.001.
     bool core = false;
   };
@@ -35,14 +34,15 @@ struct Activity {
     std::size_t usable = 0;   ///< Also complete, and expressed enough.
     std::size_t core = 0;     ///< Zero for a set that is not scored.
   };
-  Table<double> scores;  ///< Samples in id order x gene sets.
-  std::vector<Member> members;
-  std::vector<Coverage> coverage;  ///< Of every set given.
+  Table<double> scores;                      ///< Samples in id order x gene sets.
+  Names genes;                               ///< Those of the matrix that some set has.
+  std::vector<std::vector<Member>> members;  ///< Of each scored set, best connected first.
+  std::vector<Coverage> coverage;            ///< Of every set given.
 };
 
 /// Scores each sample by the slope, through the origin, of its core genes on their cohort means.
 /// A set's core is its better-connected half. Sets with fewer than two usable genes are dropped.
-[[nodiscard]] Activity activity(const Table<double>& expression, const std::vector<GeneSet>& sets,
+[[nodiscard]] Activity activity(Table<double> expression, const std::vector<GeneSet>& sets,
                                 const ActivityOptions& options, Monitor& monitor);
 
 }  // namespace oncoloom::cevae

@@ -15,9 +15,25 @@ struct Adjustment {
   Matrix<double> covariates;    ///< Burden and the user's covariates, whose coefficients are not.
 };
 
+/// Outcomes as the estimator reads them, which serve any number of treatments.
+struct Outcomes {
+  static constexpr std::size_t block_size = 32;
+
+  /// From outcomes x samples.
+  Outcomes(const Matrix<double>& values);
+
+  /// Each is samples x up to block_size outcomes, padded with zeros to the width that the kernels need.
+  /// They are centred, or the intercept's tiny penalty would matter for outcomes far from zero.
+  std::vector<Matrix<double>> blocks;
+  std::vector<double> units;  ///< What each was divided by, so that no square overflows or vanishes.
+  std::vector<double> sds;    ///< In those units.
+};
+
 /// With fewer samples in an arm, or less overlap, no test is made.
 inline constexpr std::size_t min_arm = 10;
 inline constexpr double min_overlap = 0.2;
+/// With fewer in an arm, nothing is fitted.
+inline constexpr std::size_t min_fitted_arm = 2;
 
 enum class Support : unsigned char { ok, few_carriers, few_non_carriers, poor_overlap };
 
@@ -51,13 +67,13 @@ struct Effects {
   std::vector<Effect> by_outcome;
 };
 
-/// The cross-fitted AIPW estimate for each row of `outcomes` (outcomes x samples): five folds, a ridge
+/// The cross-fitted AIPW estimate for each of `outcomes`: five folds, a ridge
 /// logistic propensity and a ridge outcome model.
 ///
 /// The estimate is a weighted sum of the outcomes, so its variance follows from those weights and the
 /// residuals. That sandwich is erratic when few samples carry the weight, so it is drawn towards the
 /// variance that equal errors would give, and the more so the fewer they are.
 [[nodiscard]] Effects doubly_robust(const Indices& treatment, const Adjustment& adjustment,
-                                    const Matrix<double>& outcomes, Random random);
+                                    const Outcomes& outcomes, Random random);
 
 }  // namespace oncoloom::cevae

@@ -23,11 +23,15 @@ struct Options {
   std::size_t runs = 3;
   /// Networks as published also do not see the mutation burden, and rank the genes by their signed estimate.
   FitOptions fit;
+  /// Values for each sample are kept for so many of each outcome's first genes, and unless that is zero, for
+  /// those with networks.
+  std::size_t described = 0;
 
   [[nodiscard]] static Options paper() { return {.leading = 0, .runs = 10, .fit = FitOptions::paper()}; }
 };
 
-/// A gene's two groups, which outcomes with the same samples share.
+/// A gene's two groups, which outcomes with the same samples share. The treatment and the propensities are
+/// empty unless the gene is described.
 struct Contrast : Balance {
   std::string gene;
   Indices treatment;
@@ -38,7 +42,7 @@ struct Estimate : Effect {
   double mann_whitney_p = not_available;  ///< Unadjusted, as the paper has it.
   double q = not_available;               ///< Over the genes of this outcome.
   std::vector<double> runs;               ///< Each network's average effect; empty without networks.
-  std::vector<double> sample_effects;     ///< Their mean for each sample; likewise.
+  std::vector<double> sample_effects;     ///< Their mean for each sample, if any gene is described.
 };
 
 struct Outcome {

@@ -13,7 +13,7 @@ namespace oncoloom::learn {
 /// Ward's tree, lowest merge first, by the nearest-neighbour chain in linear memory.
 [[nodiscard]] std::vector<Merge> ward_tree(const Matrix<double>& points, std::span<const double> counts);
 
-/// The tree of average linkage, from all the distances between points. It takes cubic time.
+/// The tree of average linkage, lowest merge first, from all the distances between points.
 [[nodiscard]] std::vector<Merge> average_tree(Matrix<double> distances);
 
 /// Each point's cluster when the tree is cut into `clusters`, numbered by their first points.

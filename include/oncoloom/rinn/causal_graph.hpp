@@ -34,11 +34,13 @@ struct CausalGraph {
   [[nodiscard]] std::vector<std::pair<Index, Index>> upstream_pairs() const;
 };
 
-/// The paper's reading: a node for each hidden unit, and an edge for each weight.
-[[nodiscard]] CausalGraph weight_graph(const Archive& model);
+/// The paper's reading: a node for each hidden unit, and an edge for each weight of at least this size.
+[[nodiscard]] CausalGraph weight_graph(const Archive& model, double least = 0);
 
 /// inputs x outputs: by how much an alteration changes each gene's log-odds in its carriers.
 [[nodiscard]] Matrix<float> effects_of(const Archive& model, const Indices& inputs);
+/// For each of `inputs`, what none of those effects can exceed. It costs far less than they do.
+[[nodiscard]] std::vector<double> effect_bounds(const Archive& model, const Indices& inputs);
 
 /// The reading by nested effects: alterations that change the same genes share a node, and one node is
 /// above another if it changes that one's genes and more. `effects` has a row for each of `alterations`,

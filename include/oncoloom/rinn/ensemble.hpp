@@ -14,14 +14,13 @@ struct Ensemble {
 
   /// How many training samples have each input. Throws InputError for a model of format 1.
   [[nodiscard]] Indices carriers() const;
-  /// The pathways that hold an input.
-  [[nodiscard]] Names pathways_of(Index input) const;
 
   std::vector<Archive> models;
   Names inputs;
   Names outputs;
   Indices chosen;  ///< Among the inputs, ascending.
   SetMembers pathways;
+  std::vector<Indices> pathways_of;  ///< For each input, those that hold it.
 };
 
 }  // namespace oncoloom::rinn

@@ -16,6 +16,8 @@ struct Cut {
   std::optional<double> threshold;   ///< The least |weight| of an edge.
   std::optional<std::size_t> edges;  ///< The most that lead into hidden nodes.
 
+  /// What no threshold_for() is below.
+  [[nodiscard]] double least() const;
   [[nodiscard]] double threshold_for(const CausalGraph& graph, const Indices& alterations,
                                      Reading reading) const;
 };
@@ -28,23 +30,29 @@ struct GraphOptions {
   double min_evidence = 3;
 };
 
+/// Of the effects averaged over the models, or of the best model's weights.
 struct Graph {
-  struct Call {
-    Index upstream = 0;
-    Index downstream = 0;
-    std::size_t models = 0;
-    std::size_t reverse_models = 0;  ///< Those that call the opposite.
-    bool in_graph = false;
-  };
-
-  /// Of the effects averaged over the models, or of the best model's weights.
   CausalGraph graph;
   double threshold = 0;
   std::vector<Indices> labels;
-  Indices label_models;     ///< For each hidden node, the models whose own graph has a node with its label.
-  std::vector<Call> calls;  ///< Best supported first.
 };
 
 [[nodiscard]] Graph read_graph(const Ensemble& ensemble, const GraphOptions& options, Monitor& monitor);
+
+/// How far each model's own graph agrees with that of them all.
+struct Support {
+  struct Call {
+    Index upstream = 0;
+    Index downstream = 0;
+    Index models = 0;
+    Index reverse_models = 0;  ///< Those that call the opposite.
+    bool in_graph = false;
+  };
+
+  Indices label_models;     ///< For each hidden node, the models that have a node with its label.
+  std::vector<Call> calls;  ///< Best supported first.
+};
+
+[[nodiscard]] Support find_support(const Graph& graph, const Ensemble& ensemble, const GraphOptions& options);
 
 }  // namespace oncoloom::rinn

@@ -18,14 +18,20 @@ struct Description {
   [[nodiscard]] std::string unit_name(std::size_t unit) const;
   /// Throws UsageError unless covariates are given exactly when the model has them.
   void check_covariates(const Sheet* given) const;
+  /// The covariates of some rows, as the network reads them. Throws InputError for a value that would swamp
+  /// it, a million standard deviations from the mean of its training.
+  [[nodiscard]] Matrix<double> encode(const Sheet& sheet, const Indices& rows) const;
 };
 
+/// Throws InputError unless a model's weights are finite, and have the shapes that it describes.
+void check_model(const Archive& model);
+
+/// The rows that a loaded network takes at a time.
+inline constexpr std::size_t network_batch = 128;
 /// The network of a model file, ready to predict.
 [[nodiscard]] std::unique_ptr<Network> load_network(const Archive& model);
 
-/// Samples (in id order) x genes: the probability that each gene's expression is changed.
-/// `covariates` must be given exactly when the model was trained with them.
-[[nodiscard]] Table<float> predict(const Archive& model, const BinaryTable& sga, const Sheet* covariates,
-                                   Monitor& monitor);
+/// The largest |value|, or NaN if there is one.
+[[nodiscard]] float peak_of(std::span<const float> values);
 
 }  // namespace oncoloom::rinn

@@ -25,14 +25,14 @@ struct SharedNode {
   double control_sd = 0;
   double p = 1;  ///< The share of controls that reach `models`, with the pathway itself counted in.
   double q = 1;
+  /// The mean carriers of the pathway's genes and of its controls', if they are matched.
+  double carriers = not_available;
+  double control_carriers = not_available;
 };
 
 struct SharedNodes {
   std::vector<SharedNode> labels;  ///< By p, and then by models.
   std::vector<double> thresholds;  ///< By model.
-  /// By pathway: the mean carriers of its genes and of its controls', if they are matched.
-  std::vector<double> carriers;
-  std::vector<double> control_carriers;
 };
 
 /// Controls are sets of the pathway's size, from the alterations in no pathway.

@@ -26,14 +26,14 @@ struct Signatures {
   std::size_t hits = 0;
   double expected_hits = not_available;
   double p = not_available;
-  /// Of `genes`, each linked to its nearest neighbour, and to all those listed.
-  learn::Communities by_nearest;
-  learn::Communities by_all;
 };
 
 /// Throws InputError if fewer than two alterations have a weight.
 [[nodiscard]] Signatures compare_signatures(const Ensemble& ensemble, std::size_t neighbours, Random random,
                                             Monitor& monitor);
+
+/// Of `found.genes`, each linked to its neighbours up to a rank by their positive cosines.
+[[nodiscard]] learn::Communities find_communities(const Signatures& found, std::size_t ranks, Random random);
 
 /// Some inputs by the hidden units that any of them feeds, in layer order.
 [[nodiscard]] Table<double> signatures_of(const Archive& model, const Indices& inputs);

@@ -13,6 +13,8 @@ struct Options {
   Setting setting;
   /// The share of samples that are only scored.
   double holdout = 0.1;
+  /// Whether the model gets what its graph needs, which only one that is kept does.
+  bool with_carriers = true;
 };
 
 struct Result {

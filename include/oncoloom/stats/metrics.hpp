@@ -3,7 +3,12 @@
 #include <span>
 #include <vector>
 
+/// These hold for values of any size, from 1e-300 to 1e300.
 namespace oncoloom::stats {
+
+[[nodiscard]] bool is_constant(std::span<const double> values);
+/// A power of two near the largest |value|, or 1 for zeros. Dividing by it rounds nothing.
+[[nodiscard]] double magnitude(std::span<const double> values);
 
 /// NaN for no values.
 [[nodiscard]] double mean(std::span<const double> values);
@@ -13,20 +18,5 @@ namespace oncoloom::stats {
 [[nodiscard]] std::vector<double> unit_vector(std::span<const double> values);
 /// NaN if either is constant.
 [[nodiscard]] double pearson(std::span<const double> x, std::span<const double> y);
-
-struct Scored {
-  float score = 0;
-  bool positive = false;
-};
-
-struct Ranking {
-  double auroc = 0;  ///< A tie counts one half.
-  double aupr = 0;   ///< Average precision, with tied scores entering together.
-  double trapezoid_aupr =
-      0;  ///< With straight lines between the points, which flatters a score with many ties.
-};
-
-/// All are NaN unless both classes occur. Reorders `items`.
-[[nodiscard]] Ranking rank_scores(std::span<Scored> items);
 
 }  // namespace oncoloom::stats
