@@ -107,7 +107,8 @@ double read_time(const Sheet& sheet, Index row, Index col) {
   const std::string& text = column.text[row];
   if (std::isnan(column.numbers[row]) && !text.empty() && keyword(text) != "inf") {
     throw InputError(fmt::format("{}: expected a time, found \"{}\"", sheet.locate(row, col), text),
-                     "give the time since the start as a plain number, not a date");
+                     "give the time since the start as a plain number, not a date, and without units, "
+                     "thousands separators or a decimal comma");
   }
   return column.numbers[row];
 }

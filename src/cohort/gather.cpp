@@ -42,9 +42,10 @@ Table<double> gather(const Names& samples, const Names& sources,
   parallel_for(samples.size(), [&](std::size_t i) {
     monitor.progress("gathering", static_cast<double>(i) / static_cast<double>(samples.size()));
     Table<double> one = i == 0 ? first : read(i);
-    if (one.features != first.features) merge_repeats(one, monitor);
+    const bool is_alike = one.features == first.features;
+    if (!is_alike) merge_repeats(one, monitor);
     const std::span<double> row = table.values.row(rows[i]);
-    if (one.features == first.features) {
+    if (is_alike || one.features == first.features) {
       std::ranges::transform(columns, row.begin(), [&](Index j) { return one.values(0, j); });
       return;
     }

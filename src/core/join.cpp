@@ -150,6 +150,12 @@ Join join_samples(const Tables& tables, Monitor& monitor) {
                             [&](auto* table) { return table->samples.size() == join.rows[0].size(); })) {
       return;  // a table is matched whole, so no rule can pair more
     }
+    // Nor can one that pairs none of the ids left over, which are usually few.
+    const Names& ids = tables[0]->samples;
+    const Labels left_over{.samples = pick(ids, other_indices(ids.size(), join.rows[0]))};
+    Tables others = tables;
+    others[0] = &left_over;
+    if (match(others, key_of, true)[0].empty()) return;
     if (auto rows = match(tables, key_of, collapse); rows[0].size() > join.rows[0].size()) {
       join.rows = std::move(rows);
       rule = std::move(name);

@@ -43,7 +43,7 @@ Names counted_classes(const MafOptions& options) {
   return classes;
 }
 
-/// The calls that one thread has read, with each name checked and held once.
+/// The calls that one thread has read, with each name held once.
 struct Tally {
   void add(const Records& rows, const CallColumns& columns, const Names& counted) {
     const auto fields = rows.fields();
@@ -61,14 +61,18 @@ struct Tally {
       counts.emplace_back();
     }
 
-    Index gene = absent;
-    if (is_counted[kind] && (columns.filter == absent || fields[columns.filter] == "PASS" ||
-                             is_missing(fields[columns.filter]))) {
-      gene = genes.find(fields[columns.gene]);
-      if (gene == absent && !is_missing(fields[columns.gene])) gene = genes.add(rows.name(columns.gene));
-    }
-    ++(gene != absent ? counts[kind].kept : counts[kind].dropped);
-    if (gene != absent) calls.emplace_back(sample, gene);
+    const bool is_kept =
+        is_counted[kind] && !is_missing(fields[columns.gene]) &&
+        (columns.filter == absent || fields[columns.filter] == "PASS" || is_missing(fields[columns.filter]));
+    ++(is_kept ? counts[kind].kept : counts[kind].dropped);
+    if (is_kept) waiting.emplace_back(sample, rows.name(columns.gene));
+  }
+
+  /// The genes are looked up together, so that the waits for memory overlap.
+  void read(Records& rows, const CallColumns& columns, const Names& counted) {
+    while (rows.next()) add(rows, columns, counted);
+    for (const auto& [own_sample, gene] : waiting) calls.emplace_back(own_sample, genes.add(gene));
+    waiting.clear();
   }
 
   Index sample = absent;  ///< Of the last call, and usually of the next.
@@ -77,13 +81,20 @@ struct Tally {
   Numbering classes;
   std::vector<bool> is_counted;  ///< These two are by class.
   std::vector<Maf::Count> counts;
-  std::vector<std::pair<Index, Index>> calls;  ///< A sample and a gene.
+  std::vector<std::pair<Index, std::string>> waiting;  ///< These two have a sample and a gene.
+  std::vector<std::pair<Index, Index>> calls;
 };
 
-std::list<Tally> read_calls(Records& records, const MafOptions& options) {
+std::list<Tally> read_calls(Records& records, const MafOptions& options, Monitor& monitor) {
   CallColumns columns = call_columns(records).value_or(CallColumns{});
   columns.variant_class = records.find_column("variantclassification");
   if (options.pass_only) columns.filter = records.find_column("filter");
+  if (!options.classes.empty() && columns.variant_class == absent) {
+    records.reject_row("--classes needs a column Variant_Classification");
+  }
+  if (options.pass_only && columns.filter == absent) {
+    monitor.warn(records.source() + " has no column FILTER, so every call passes");
+  }
   const Names counted = counted_classes(options);
   std::mutex mutex;
   std::list<Tally> idle;
@@ -93,7 +104,7 @@ std::list<Tally> read_calls(Records& records, const MafOptions& options) {
     if (idle.empty()) idle.emplace_back();
     own.splice(own.end(), idle, idle.begin());
     lock.unlock();
-    while (rows.next()) own.front().add(rows, columns, counted);
+    own.front().read(rows, columns, counted);
     lock.lock();
     idle.splice(idle.end(), own);
   });
@@ -107,17 +118,22 @@ Names all_names(const std::list<Tally>& tallies, Numbering Tally::* of) {
   return distinct(std::move(names));
 }
 
-void report_classes(const Maf& maf, const std::string& source, Monitor& monitor) {
+void report_classes(const Maf& maf, Names asked_for, Monitor& monitor) {
+  const std::string& source = maf.table.source;
   Names dropped;
   std::size_t kept = 0;
   for (const auto& [name, count] : maf.classes) {
     kept += count.kept;
-    if (count.dropped > 0) dropped.push_back(fmt::format("{} ({} calls)", name, count.dropped));
+    std::erase_if(asked_for, [word = keyword(name)](const std::string& own) { return keyword(own) == word; });
+    if (count.dropped > 0)
+      dropped.push_back(fmt::format("{} ({} calls)", name.empty() ? "blank" : name, count.dropped));
   }
   if (kept == 0) {
     throw InputError(source + ": the MAF has no call that counts",
                      dropped.empty() ? "" : "its classes are " + preview(dropped, 8));
   }
+  if (!asked_for.empty())
+    monitor.warn(fmt::format("{} has no call of the class {}", source, preview(asked_for)));
   monitor.dropped(fmt::format("variant classes of {}", source), dropped);
 }
 
@@ -131,7 +147,7 @@ bool is_maf(const Source& source) {
 }
 
 Maf read_maf(Records& records, const MafOptions& options, Monitor& monitor) {
-  const std::list<Tally> tallies = read_calls(records, options);
+  const std::list<Tally> tallies = read_calls(records, options, monitor);
   Maf maf{{{records.source(), all_names(tallies, &Tally::samples), all_names(tallies, &Tally::genes), true}}};
   BinaryTable& table = maf.table;
   table.values = BitMatrix(table.samples.size(), table.features.size());
@@ -147,7 +163,7 @@ Maf read_maf(Records& records, const MafOptions& options, Monitor& monitor) {
       count.dropped += tally.counts[kind].dropped;
     }
   }
-  report_classes(maf, records.source(), monitor);
+  report_classes(maf, options.classes, monitor);
   monitor.note(fmt::format("{}: a MAF of {} samples and {} mutated genes", table.source, table.samples.size(),
                            table.features.size()));
   return maf;

@@ -46,11 +46,15 @@ Frame frame_for(const std::vector<Series>& all, std::string_view x_label, std::s
   return {names, xs, ys, x_label, y_label};
 }
 
+/// Whether no eye could tell them apart. A biobank has thousands of steps to a pixel.
+bool coincide(Point a, Point b) { return std::abs(a.x - b.x) < 0.4 && std::abs(a.y - b.y) < 0.4; }
+
 /// The corners of a curve that starts at 1 and drops at each step.
 std::vector<Point> staircase(const Frame& frame, const KaplanMeier::Curve& curve,
                              double KaplanMeier::Step::* height) {
   std::vector<Point> points{frame.at(0, 1)};
   for (const auto& step : curve.steps) {
+    if (coincide(frame.at(step.time, step.*height), points.back())) continue;
     points.push_back({frame.x(step.time), points.back().y});
     if (!std::isnan(step.*height)) points.push_back(frame.at(step.time, step.*height));
   }
@@ -133,9 +137,12 @@ std::string svg(const KaplanMeier& figure) {
     band.insert(band.end(), lower.rbegin(), lower.rend());
     canvas.area(band, colour(c), 0.13);
     canvas.polyline(staircase(frame, curve, &KaplanMeier::Step::survival), {colour(c), 1.7});
+    Point marked{-1, -1};
     for (const auto& step : curve.steps) {
       const Point point = frame.at(step.time, step.survival);
-      if (step.censored) canvas.line({point.x, point.y - 3}, {point.x, point.y + 3}, {colour(c), 0.8});
+      if (!step.censored || coincide(point, marked)) continue;
+      marked = point;
+      canvas.line({point.x, point.y - 3}, {point.x, point.y + 3}, {colour(c), 0.8});
     }
     y += row_height - 2;
     canvas.text({4, y}, names[c], Anchor::start, 0, colour(c));

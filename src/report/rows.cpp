@@ -72,9 +72,11 @@ std::string svg(const Boxes& figure) {
     const double median = rows.x(stats::quantile(values, 0.5));
     double least = lower;
     double most = upper;
+    std::map<long, int> outliers;  // by pixel, where more than a few look the same
     for (const double value : values) {
       if (std::max(lower - value, value - upper) > 1.5 * (upper - lower)) {
-        rows.canvas.circle({rows.x(value), y}, 1.5, ink, 0.5);
+        if (++outliers[std::lround(rows.x(value))] <= 3)
+          rows.canvas.circle({rows.x(value), y}, 1.5, ink, 0.5);
       } else {
         least = std::min(least, value);
         most = std::max(most, value);

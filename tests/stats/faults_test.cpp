@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 
@@ -192,6 +193,42 @@ TEST_F(TableFaults, TooManyPairsAreRefusedAtOnce) {
   fails(1, "cut -f -50000 m.tsv | SLURM_MEM_PER_NODE=2000 oncoloom-stats correlate --matrix -",
         "keep fewer with --min-r");
   fails(1, "SLURM_MEM_PER_NODE=2000 oncoloom-stats cooccur --matrix m.tsv --top 50000", "lower --top");
+}
+
+TEST_F(TableFaults, SgaSaysWhenAFlagFindsNothingToActOn) {
+  write("m.maf", "Hugo_Symbol\tTumor_Sample_Barcode\tVariant_Classification\nA\ts\tSilent\n");
+  EXPECT_THAT(shell("oncoloom-prep sga --maf m.maf --classes silent,Misense --pass-only").err,
+              testing::AllOf(HasSubstr("no call of the class Misense"), HasSubstr("no column FILTER")));
+  fails(1, "cut -f 1,2 m.maf | oncoloom-prep sga --maf - --classes Silent",
+        "needs a column Variant_Classification");
+}
+
+TEST_F(TableFaults, AMafOfManyPartsGivesEveryCallOnAnyThreads) {
+  std::string maf = "Hugo_Symbol\tTumor_Sample_Barcode\n";
+  std::array<std::array<bool, 1009>, 50> called{};
+  Random random(1);
+  for (Index i = 0; i < 40000; ++i) {
+    const Index sample = i % 5 == 0 ? random.below(50) : i / 800;
+    const Index gene = i % 1009;
+    called[sample][gene] = true;
+    maf += fmt::format("gene{:04}\ta_long_sample_id_{:02}\n", gene, sample);
+  }
+  write("m.maf", maf);
+  std::string expected;
+  for (const auto& genes : called) expected += fmt::format("{:d}\n", fmt::join(genes, "\t"));
+  for (const char* threads : {"1", "3"}) {
+    EXPECT_TRUE(ok(fmt::format("oncoloom-prep sga --maf m.maf --threads {} | tail -n +2 | cut -f 2-",
+                               threads)) == expected);
+  }
+}
+
+TEST_F(TableFaults, FiguresDoNotGrowWithThePatients) {
+  Random random(1);
+  write_table("m.tsv", {"x", "time", "status"}, 30000,
+              [&](Index /*i*/, Index j) { return j == 2 ? random.below(2) : std::exp(2 * random.normal()); });
+  ok("oncoloom-stats survival --matrix m.tsv --features x --survival m.tsv --dir a");
+  ok("oncoloom-stats compare --matrix m.tsv --features x --groups m.tsv --column status --dir b");
+  EXPECT_LT(read("a/report.html").size() + read("b/report.html").size(), 500000U);
 }
 
 TEST_F(TableFaults, ANameInBothMatricesIsTwoNodes) {

@@ -32,6 +32,16 @@ void write_cells(io::TsvWriter& out, const io::TextTable& table, Index row) {
   });
 }
 
+/// Rows are written in id order, and so come from all over memory.
+void prefetch(const AnyTable& table, const Indices& rows, std::size_t i) {
+  const auto* text = std::get_if<io::TextTable>(&table);
+  if (text == nullptr || i + 8 >= rows.size()) return;
+  __builtin_prefetch(&text->rows[rows[i + 8]]);
+  for (const std::size_t at : {std::size_t{0}, text->rows[rows[i + 4]].size()}) {
+    __builtin_prefetch(text->rows[rows[i + 4]].data() + at);
+  }
+}
+
 AnyTable read_any(const io::Source& file, const io::Hints& hints, Monitor& monitor) {
   if (io::is_maf(file)) return io::read_binary_table(file, hints, monitor);
   if (io::has_samples_in_columns(file, hints)) return io::read_table<double>(file, hints, monitor);
@@ -65,6 +75,7 @@ void run_join(cli::Context& context) {
     out.rows(merged.samples.size(), [&](io::TsvWriter& row, std::size_t i) {
       row.cell(merged.samples[i]);
       for (std::size_t t = 0; t < tables.size(); ++t) {
+        prefetch(tables[t], merged.rows[t], i);
         std::visit([&](const auto& table) { write_cells(row, table, merged.rows[t][i]); }, tables[t]);
       }
       row.end_row();

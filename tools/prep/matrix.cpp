@@ -55,15 +55,19 @@ void run_matrix(Args& args, cli::Context& context) {
   args.options.samples = context.read_names_if_given("--sample-list", io::Listing::samples);
   args.options.features = context.read_names_if_given("--feature-list", io::Listing::features);
   args.options.rename = context.read_name_map_if_given("--rename");
-  Table<double> table = transform(read_input(args, context), args.options, context.monitor());
+  const Table<double> table = transform(read_input(args, context), args.options, context.monitor());
 
   context.finding(
       fmt::format("The matrix has {} samples and {} features.", table.samples.size(), table.features.size()));
   cli::draw_values(context, table.values, "Value");
-  if (args.transpose) table = {{table.source, table.features, table.samples}, table.values.transposed()};
   context.write_main([&](io::TsvWriter& out) {
     out.write_exactly();
-    out.table(table, args.transpose ? "feature" : "sample");
+    if (args.transpose) {
+      out.table({.samples = table.features, .features = table.samples}, "feature",
+                [&](std::size_t feature, std::size_t sample) { return table.values(sample, feature); });
+    } else {
+      out.table(table);
+    }
   });
 }
 

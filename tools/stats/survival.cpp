@@ -120,12 +120,12 @@ void run_survival(const Args& args, cli::Context& context) {
   context.keep("kaplan_meier.tsv", [&](io::TsvWriter& out) {
     out.row("feature", "group", "side", "time", "at_risk", "events", "censored", "survival", "ci_low",
             "ci_high");
-    for (const auto& [row, names, steps] : result.curves) {
+    for (const SurvivalCurves& curves : result.curves) {
       for (std::size_t side = 0; side < 2; ++side) {
-        for (const auto& step : steps[side]) {
-          out.row(row.feature, row.group, names[side], step.time, step.at_risk, step.events, step.censored,
-                  step.survival, step.low, step.high);
-        }
+        write_rows(out, curves.steps[side], [&](io::TsvWriter& own, const stats::KaplanMeierStep& step) {
+          own.row(curves.row.feature, curves.row.group, curves.names[side], step.time, step.at_risk,
+                  step.events, step.censored, step.survival, step.low, step.high);
+        });
       }
     }
   });
