@@ -13,6 +13,7 @@
 #include "oncoloom/core/join.hpp"
 #include "oncoloom/core/numbering.hpp"
 #include "oncoloom/core/resources.hpp"
+#include "oncoloom/learn/cox.hpp"
 #include "oncoloom/stats/ranks.hpp"
 
 namespace oncoloom::cohort {
@@ -23,7 +24,7 @@ struct Group {
   Indices rows;  ///< In the matrix.
   std::vector<stats::Subject> subjects;
   stats::RiskSets risk_sets;
-  stats::Adjustment adjustment;
+  learn::Adjustment adjustment;
 
   [[nodiscard]] Group select(const Indices& members) const {
     Group part{pick(rows, members), pick(subjects, members)};
@@ -99,7 +100,7 @@ std::map<std::string, Group> assemble(const Labels& table, const Sheet& clinical
   std::map<std::string, Group> groups;
   for (const auto& [name, own] : members) {
     Group& group = groups[name] = all.select(own);
-    group.adjustment = stats::adjust_for(group.risk_sets, std::move(group.adjustment.covariates));
+    group.adjustment = learn::adjust_for(group.risk_sets, std::move(group.adjustment.covariates));
   }
   return groups;
 }
@@ -145,9 +146,9 @@ SurvivalRow test(std::span<const double> values, const Group& group, const Survi
                   .note = obstacle(values, split, options)};
   if (!row.note.empty()) return row;
   if (options.predictor == Predictor::continuous) {
-    set_cox(stats::cox(group.risk_sets, values, group.adjustment), row);
+    set_cox(learn::cox(group.risk_sets, values, group.adjustment), row);
   } else if (!group.adjustment.start.empty()) {
-    set_cox(stats::cox(group.risk_sets, split.sides, group.adjustment), row);
+    set_cox(learn::cox(group.risk_sets, split.sides, group.adjustment), row);
   } else {
     const stats::TwoGroups sides = stats::compare_survival(group.risk_sets, split.sides);
     set_cox(sides.cox, row);

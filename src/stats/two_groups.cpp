@@ -2,8 +2,8 @@
 #include <cmath>
 #include <limits>
 
+#include "oncoloom/stats/risk_sums.hpp"
 #include "oncoloom/stats/survival.hpp"
-#include "stats/risk_sums.hpp"
 
 namespace oncoloom::stats {
 namespace {

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "oncoloom/learn/cox.hpp"
 #include "support/files.hpp"
 
 namespace oncoloom::test {
@@ -22,13 +23,13 @@ TEST(Cox, MatchesRUnderHeavyTiesAndDependentCovariates) {
     covariates(11, x.size()) = i * 5 % 13 / 4.0;
     high.push_back(x.emplace_back(i * i % 17 + subjects[i].time / 8) > 10 ? 1 : 0);
   }
-  const stats::CoxFit adjusted = stats::cox(risk_sets, x, stats::adjust_for(risk_sets, covariates));
+  const stats::CoxFit adjusted = learn::cox(risk_sets, x, learn::adjust_for(risk_sets, covariates));
   EXPECT_NEAR(adjusted.coefficient, -3.13584026213e-02, 1e-10);
   EXPECT_NEAR(adjusted.se, 6.30914580955e-03, 1e-10);
 
   const stats::TwoGroups sides = stats::compare_survival(risk_sets, high);
   EXPECT_NEAR(sides.log_rank_z * sides.log_rank_z, 19.575665193, 1e-8);
-  for (const stats::CoxFit& fit : {sides.cox, stats::cox(risk_sets, high)}) {
+  for (const stats::CoxFit& fit : {sides.cox, learn::cox(risk_sets, high)}) {
     EXPECT_NEAR(fit.coefficient, -3.03464850267e-01, 1e-10);
     EXPECT_NEAR(fit.se, 7.09014893491e-02, 1e-10);
   }
@@ -40,7 +41,7 @@ TEST(Cox, GivesTheLikelihoodRatioUnderSeparation) {
   for (const double sign : {1, -1}) {
     std::vector<double> x(8, sign > 0 ? 0 : 1);
     std::fill(x.begin() + 5, x.end(), 1 - x[0]);
-    for (const stats::CoxFit& fit : {stats::compare_survival(risk_sets, x).cox, stats::cox(risk_sets, x)}) {
+    for (const stats::CoxFit& fit : {stats::compare_survival(risk_sets, x).cox, learn::cox(risk_sets, x)}) {
       EXPECT_EQ(fit.coefficient, sign * HUGE_VAL);
       EXPECT_NEAR(fit.z, sign * std::sqrt(4.46718443789), 1e-7);
     }

@@ -66,16 +66,4 @@ struct TwoGroups {
 /// The subjects whose `group` is 1 against those whose is 0.
 [[nodiscard]] TwoGroups compare_survival(const RiskSets& risk_sets, std::span<const double> group);
 
-/// What a predictor is adjusted for.
-struct Adjustment {
-  Matrix<double> covariates;  ///< covariates x subjects, each with a spread of about one.
-  std::vector<double> start;  ///< Their coefficients, from which each fit sets out.
-};
-
-/// Fits the covariates alone. Any that the others determine make no difference.
-[[nodiscard]] Adjustment adjust_for(const RiskSets& risk_sets, Matrix<double> covariates);
-
-[[nodiscard]] CoxFit cox(const RiskSets& risk_sets, std::span<const double> predictor,
-                         const Adjustment& adjustment = {});
-
 }  // namespace oncoloom::stats

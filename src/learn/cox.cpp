@@ -1,15 +1,17 @@
+#include "oncoloom/learn/cox.hpp"
+
 #include <Eigen/Cholesky>
 #include <cmath>
 #include <limits>
 
 #include "oncoloom/compute/host.hpp"
 #include "oncoloom/stats/centring.hpp"
-#include "oncoloom/stats/survival.hpp"
-#include "stats/risk_sums.hpp"
+#include "oncoloom/stats/risk_sums.hpp"
 
-namespace oncoloom::stats {
+namespace oncoloom::learn {
 namespace {
 
+using stats::RiskSets;
 using Vector = Eigen::VectorXd;
 using Variables = std::vector<std::span<const double>>;
 
@@ -87,7 +89,7 @@ class Model {
   double weigh_events(const Vector& risks, Vector& hazards) const {
     double log_likelihood = 0;
     double product = 1;  // of many events, for one logarithm
-    for_each_risk_sum(
+    stats::for_each_risk_sum(
         sets_, [&](std::size_t i) { return risks[i]; },
         [&](std::size_t k, double /*all*/, double total) {
           hazards[k] = 1 / total;
@@ -132,7 +134,7 @@ class Model {
       const std::span<const double> x = x_[j];
       double* const mean = means.data() + j * means.rows();
       double slope = 0;
-      for_each_risk_sum(
+      stats::for_each_risk_sum(
           sets_, [&](std::size_t i) { return risks[i] * x[i]; },
           [&](std::size_t k, double /*all*/, double sum) {
             mean[k] = sum * hazards[k];
@@ -188,7 +190,7 @@ struct Survivors {
 double log_likelihood_without(const RiskSets& sets, const Adjustment& adjustment) {
   if (adjustment.start.empty()) {
     double sum = 0;
-    for_each_risk_sum(
+    stats::for_each_risk_sum(
         sets, [](std::size_t /*i*/) { return 1.0; },
         [&](std::size_t /*k*/, double /*all*/, double total) { sum -= std::log(total); });
     return sum;
@@ -213,7 +215,8 @@ Adjustment adjust_for(const RiskSets& risk_sets, Matrix<double> covariates) {
   return {std::move(covariates), std::move(start)};
 }
 
-CoxFit cox(const RiskSets& risk_sets, std::span<const double> predictor, const Adjustment& adjustment) {
+stats::CoxFit cox(const RiskSets& risk_sets, std::span<const double> predictor,
+                  const Adjustment& adjustment) {
   if (risk_sets.events.empty()) return {};
   const Survivors survivors(risk_sets, predictor);
   if (!survivors.higher && !survivors.lower) return {};
@@ -222,7 +225,7 @@ CoxFit cox(const RiskSets& risk_sets, std::span<const double> predictor, const A
   std::vector<double> x(predictor.size());
   const auto at_risk = std::span(x).first(risk_sets.events.back().at_risk);
   std::ranges::copy(predictor.first(at_risk.size()), at_risk.begin());
-  const Centring centring = centre(at_risk);
+  const stats::Centring centring = stats::centre(at_risk);
   for (double& value : at_risk) value *= centring.unit / centring.sd;
 
   Variables variables = rows_of(adjustment.covariates);
@@ -246,4 +249,4 @@ CoxFit cox(const RiskSets& risk_sets, std::span<const double> predictor, const A
       not_available, std::copysign(std::sqrt(2 * std::max(0.0, gain)), beta)};
 }
 
-}  // namespace oncoloom::stats
+}  // namespace oncoloom::learn
