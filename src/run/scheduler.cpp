@@ -49,7 +49,7 @@ class Board {
   void advance(double units) {
     const std::scoped_lock lock(mutex_);
     done_ += units;
-    if (Clock::now() >= next_publication_) publish();
+    if (store_.is_full() || Clock::now() >= next_publication_) publish();
     monitor_.progress(task_, done_ / units_);
   }
 

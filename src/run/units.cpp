@@ -74,8 +74,17 @@ void UnitStore::load(Monitor& monitor, const std::function<void(UnitResults)>& u
   }
 }
 
-void UnitStore::publish() {
+void UnitStore::add(const std::string& id, Archive result) {
+  bytes_ += size_of(result);
+  waiting_.emplace(id, std::move(result));
+}
+
+bool UnitStore::is_full() const {
   constexpr std::size_t full_bytes = 4 << 20;
+  return bytes_ >= full_bytes;
+}
+
+void UnitStore::publish() {
   constexpr std::size_t full_units = 2000;
   std::map<std::string, const Archive*> units;
   for (const UnitResults* some : {&last_units_, &waiting_}) {
@@ -101,7 +110,10 @@ void UnitStore::publish() {
     if (unfinished_.contains(unfinished_path(id))) fs::remove(unfinished_path(id), harmless);
   }
   last_units_.merge(std::exchange(waiting_, {}));
-  if (units.size() >= full_units || size_of(batch) >= full_bytes) last_units_.clear();
+  if (units.size() >= full_units || is_full()) {
+    last_units_.clear();
+    bytes_ = 0;
+  }
   last_batch_ = path;
 }
 

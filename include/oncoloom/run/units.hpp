@@ -26,8 +26,10 @@ class UnitStore {
   /// its units are done again.
   void load(Monitor& monitor, const std::function<void(UnitResults)>& use);
 
-  void add(const std::string& id, Archive result) { waiting_.emplace(id, std::move(result)); }
+  void add(const std::string& id, Archive result);
   [[nodiscard]] bool has_waiting() const { return !waiting_.empty(); }
+  /// Whether a batch's worth of bytes is held, so that waiting for more would only take memory.
+  [[nodiscard]] bool is_full() const;
   /// Writes what was added as a batch. While this process's last batch is small, the new one takes it in and
   /// replaces it, so that units are safe at once and yet make few files.
   void publish();
@@ -43,6 +45,7 @@ class UnitStore {
   std::set<std::filesystem::path> unfinished_;  ///< As load() found them.
   UnitResults waiting_;
   UnitResults last_units_;
+  std::size_t bytes_ = 0;  ///< Of both.
   std::filesystem::path last_batch_;
 };
 
