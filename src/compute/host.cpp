@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "compute/targets.hpp"
+#include "oncoloom/core/parallel.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "compute/host.cpp"
@@ -72,22 +73,23 @@ HWY_INLINE void dot_block(const T* rows, const double* vectors, std::size_t leng
 }
 
 template <std::size_t Vectors, class T>
-void dot_all_rows(const T* rows, std::size_t count, const double* vectors, std::size_t length, double* out) {
+void dot_all_rows(const T* rows, std::size_t count, const double* vectors, std::size_t length, double* out,
+                  std::size_t out_stride) {
   constexpr std::size_t block = 4;
   std::size_t i = 0;
   for (; i + block <= count; i += block)
-    dot_block<block, Vectors>(rows + i * length, vectors, length, out + i, count);
-  for (; i < count; ++i) dot_block<1, Vectors>(rows + i * length, vectors, length, out + i, count);
+    dot_block<block, Vectors>(rows + i * length, vectors, length, out + i, out_stride);
+  for (; i < count; ++i) dot_block<1, Vectors>(rows + i * length, vectors, length, out + i, out_stride);
 }
 
 template <class T>
 void dot_all(const T* rows, std::size_t count, const double* vectors, std::size_t vector_count,
-             std::size_t length, double* out) {
+             std::size_t length, double* out, std::size_t out_stride) {
   constexpr std::size_t block = HWY_MAX_BYTES >= 64 ? 4 : 2;  // as the registers allow
   std::size_t v = 0;
   const auto take = [&](auto size) HWY_ATTR {
     for (; v + size <= vector_count; v += size) {
-      dot_all_rows<size>(rows, count, vectors + v * length, length, out + v * count);
+      dot_all_rows<size>(rows, count, vectors + v * length, length, out + v * out_stride, out_stride);
     }
   };
   take(std::integral_constant<std::size_t, block>());
@@ -95,13 +97,16 @@ void dot_all(const T* rows, std::size_t count, const double* vectors, std::size_
   take(std::integral_constant<std::size_t, 1>());
 }
 
-void dot_rows(const Matrix<float>& matrix, const Matrix<double>& vectors, Matrix<double>& out) {
-  dot_all(matrix.data(), matrix.rows(), vectors.data(), vectors.rows(), matrix.cols(), out.data());
+void dot_rows(const Matrix<float>& matrix, std::size_t first, std::size_t count,
+              const Matrix<double>& vectors, Matrix<double>& out) {
+  dot_all(matrix.row(first).data(), count, vectors.data(), vectors.rows(), matrix.cols(), out.data() + first,
+          matrix.rows());
 }
 
 void dot_double_rows(std::span<const double> rows, std::span<const double> vectors, std::size_t length,
                      std::span<double> out) {
-  dot_all(rows.data(), rows.size() / length, vectors.data(), vectors.size() / length, length, out.data());
+  dot_all(rows.data(), rows.size() / length, vectors.data(), vectors.size() / length, length, out.data(),
+          rows.size() / length);
 }
 
 void add_scaled(double factor, std::span<const double> values, std::span<double> out) {
@@ -198,7 +203,11 @@ void add_bits(std::span<const Word> words, std::span<Index> counts) {
 }
 
 void dot_rows(const Matrix<float>& matrix, const Matrix<double>& vectors, Matrix<double>& out) {
-  HWY_DYNAMIC_DISPATCH(dot_rows)(matrix, vectors, out);
+  constexpr std::size_t worth_a_thread = std::size_t{1} << 18;
+  const std::size_t together = 16 * (1 + worth_a_thread / 16 / (matrix.cols() + 1));
+  parallel_blocks(matrix.rows(), together, [&](std::size_t first, std::size_t count) {
+    HWY_DYNAMIC_DISPATCH(dot_rows)(matrix, first, count, vectors, out);
+  });
 }
 
 void dot_rows(std::span<const double> rows, std::span<const double> vectors, std::size_t length,
