@@ -93,7 +93,7 @@ class Converter {
 
   [[noreturn]] void reject_header() const {
     throw InputError(fmt::format("{}:{}: the VCF header is malformed", source_.name(), lines_),
-                     "it starts with ##fileformat, and ends with a tab-separated #CHROM line");
+                     "it runs from ##fileformat to a tab-separated #CHROM line, with LF or CRLF after each");
   }
 
   /// Reads any of the header that `text` starts with, and returns the rest.

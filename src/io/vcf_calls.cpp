@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "io/eight_bytes.hpp"
 #include "io/fields.hpp"
 #include "io/loci.hpp"
 #include "io/vcf_sites.hpp"
@@ -45,7 +46,11 @@ bool Calls::load(std::string_view format, std::string_view columns, std::size_t 
   alleles_ = alleles;
   field_ = Field::calls;
   plain_allele_ = 0;
-  if (format == "GT" && read_plain(1)) return true;
+  if (format == "GT" || format.starts_with("GT:")) {
+    ending_ = format == "GT" ? '\t' : ':';
+    plain_ = format == "GT" ? columns : gather_calls();
+    if (read_plain(1)) return true;
+  }
   for (const auto& [key, field] :
        {std::pair{"GT", Field::calls}, {"DS", Field::dosages}, {"GP", Field::probabilities}}) {
     if (const Index position = place_of(key, format); position != absent) {
@@ -58,21 +63,44 @@ bool Calls::load(std::string_view format, std::string_view columns, std::size_t 
   return false;
 }
 
+/// The first four bytes of each column; nothing if there are too many.
+std::string_view Calls::gather_calls() {
+  constexpr std::size_t stride = 64;
+  gathered_.resize(plain_width * (codes_.size() + stride + 1));
+  const char* const full = gathered_.data() + plain_width * codes_.size();
+  char* out = gathered_.data() + columns_.copy(gathered_.data(), plain_width);
+  const char* const text = columns_.data();
+  std::size_t at = 0;
+  for (; at + stride + plain_width <= columns_.size() && out <= full; at += stride) {
+    for (std::uint64_t tabs = matches_in_64(text + at, '\t'); tabs != 0;
+         tabs &= tabs - 1, out += plain_width) {
+      std::memcpy(out, text + at + std::countr_zero(tabs) + 1, plain_width);
+    }
+  }
+  for (; at < columns_.size() && out <= full; ++at) {
+    if (text[at] != '\t') continue;
+    if ((out - gathered_.data()) % plain_width != 0) return {};
+    out += columns_.copy(out, plain_width, at + 1);
+  }
+  return out <= full ? std::string_view(gathered_.data(), out) : "";
+}
+
 /// Most large files have only diploid calls of single digits, whose places are then known in advance.
 bool Calls::read_plain(int allele) {
   const std::size_t count = codes_.size();
-  if (columns_.size() + 1 != plain_width * count) return false;
+  if ((plain_.size() + 1) / plain_width != count || plain_.size() > plain_width * count) return false;
   unsigned char wrong = 0;
-  const auto read = [&wrong, alt = digit_of(allele)](const char* call, char after) {
+  const auto read = [&wrong, alt = digit_of(allele), ending = ending_](const char* call, char after) {
     wrong |= flag(!is_allele(call[0])) | flag(!is_phase(call[1])) | flag(!is_allele(call[2])) |
-             flag(after != '\t');
+             (flag(after != '\t') & flag(after != ending));
     return code_of_pair(call[0], call[2], alt);
   };
-  const char* text = columns_.data();
+  const char* text = plain_.data();
   BedCode* codes = codes_.data();
   for (std::size_t i = 0; i + 1 < count; ++i)
     codes[i] = read(text + plain_width * i, text[plain_width * i + 3]);
-  codes[count - 1] = read(text + plain_width * (count - 1), '\t');
+  codes[count - 1] =
+      read(text + plain_width * (count - 1), plain_.size() % plain_width == 0 ? plain_.back() : '\t');
   plain_allele_ = wrong == 0 ? allele : 0;
   return wrong == 0;
 }

@@ -26,6 +26,7 @@ class Calls {
  private:
   enum class Field : unsigned char { calls, dosages, probabilities };
 
+  [[nodiscard]] std::string_view gather_calls();
   [[nodiscard]] bool read_plain(int allele);
   void find_fields(std::size_t position);
   [[nodiscard]] BedCode read_call(std::size_t sample, int allele) const;
@@ -36,8 +37,12 @@ class Calls {
   std::string_view columns_;
   std::size_t alleles_ = 0;
   Field field_ = Field::calls;
-  int plain_allele_ = 0;                  ///< If the columns are plain, the allele that codes_ is of.
-  std::vector<std::string_view> fields_;  ///< Otherwise each sample's field.
+  /// Where every call is like "0|1": four bytes for each, the last of which is a tab or `ending_`.
+  std::string_view plain_;
+  char ending_ = '\t';
+  int plain_allele_ = 0;                  ///< The allele that codes_ is of, or 0 if the calls are not plain.
+  std::string gathered_;                  ///< Holds plain_ if there are other fields.
+  std::vector<std::string_view> fields_;  ///< Each sample's field, if the calls are not plain.
   std::vector<float> numbers_;
   std::vector<BedCode> codes_;
 };

@@ -256,6 +256,7 @@ GeneModules read_gene(const Archive& unit, const Gene& gene, const Options& opti
       tally.too_large.push_back(gene.name);
     }
   }
+  tally.modules += result.modules.size();
   return result;
 }
 

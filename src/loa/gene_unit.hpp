@@ -14,6 +14,7 @@ namespace oncoloom::loa {
 struct Tally {
   std::vector<double> chi_squares;
   std::size_t used = 0;  ///< Variants.
+  std::size_t modules = 0;
   Indices poorly_called;
   Indices too_rare;
   Names too_large;  ///< Genes.

@@ -74,7 +74,13 @@ Result analyse(const io::Genotypes& genotypes, const std::vector<Gene>& genes, c
   };
   monitor.dropped("variants with over 10% of their calls missing", names_of(tally.poorly_called));
   monitor.dropped("variants with too few training carriers", names_of(tally.too_rare));
-  monitor.dropped("networks of genes above --max-variants", distinct(std::move(tally.too_large)));
+  const Names too_large = distinct(std::move(tally.too_large));
+  monitor.dropped("networks of genes above --max-variants", too_large);
+  if (tally.modules == 0 && !too_large.empty()) {
+    throw InputError(fmt::format("every gene is above --max-variants {}, so there is no module: {}",
+                                 study.options.max_variants, preview(too_large)),
+                     "raise it, or give --min-freq or --region");
+  }
   if (tally.used == 0) {
     throw InputError(
         genotypes.source + ": no gene has a usable variant",

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "oncoloom/compute/host.hpp"
+#include "oncoloom/core/error.hpp"
 #include "oncoloom/core/resources.hpp"
 
 namespace oncoloom::loa {
@@ -14,7 +15,11 @@ Study::Study(const Cohort& cohort, const Options& given, run::Scheduler& schedul
       monitor(scheduler.monitor()),
       participants(enrol(cohort, options.trait, scheduler)),
       halves(split_in_halves(participants, options.split, scheduler.random("halves"), layout)),
-      reader(cohort.genotypes, layout) {}
+      reader(cohort.genotypes, layout) {
+  if (training().samples() > 0) return;
+  throw InputError("no sample is left for the training half, as no stratum has two cases or two controls",
+                   "give fewer --strata");
+}
 
 GeneData Study::read(const Gene& gene) const {
   require_memory(static_cast<double>(gene.variants.size()) * static_cast<double>(reader.row_bytes()),

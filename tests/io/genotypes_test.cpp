@@ -106,6 +106,29 @@ TEST_F(Genotypes, OnlyTheFieldThatIsNeededIsRead) {
   EXPECT_THAT(monitor.all_dropped, ElementsAre("1:5:A:G"));
 }
 
+TEST_F(Genotypes, CallsAreFoundAmongFieldsOfAnyLength) {
+  Random random(1);
+  std::string text = vcf_header;
+  Names expected;
+  for (int position = 1; position <= 400; ++position) {
+    text += "1\t" + std::to_string(position) + "\t.\tA\tG\t.\t.\t.\tGT:PL";
+    expected.push_back("1:" + std::to_string(position) + ":A:G ");
+    for (int sample = 0; sample < 3; ++sample) {
+      const Index code = random.below(6);
+      text += std::array{"\t0/0", "\t1|0", "\t1/1", "\t./.", "\t0/12", "\t1"}[code];
+      if (random.chance(0.8)) text += ":" + std::string(random.below(90), '1');
+      expected.back() += "012.02"[code];
+    }
+    text += '\n';
+  }
+  EXPECT_EQ(calls(write("v.vcf", text)), expected);
+  for (const std::size_t tabs : {1, 3, 300}) {
+    EXPECT_THAT(refusal("v.vcf", vcf_header + "1\t1\t.\tA\tG\t.\t.\t.\tGT:PL\t0/1:2" +
+                                     std::string(tabs, '\t') + "0/1\n"),
+                HasSubstr("found " + std::to_string(tabs + 1)));
+  }
+}
+
 TEST_F(Genotypes, AMalformedVcfIsRefusedWithItsPlace) {
   const std::string site = "1\t5\t.\tA\tG\t.\t.\t.\t";
   for (const auto& [record, message] : std::map<std::string, std::string>{
