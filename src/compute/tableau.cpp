@@ -19,16 +19,18 @@ namespace oncoloom::compute::HWY_NAMESPACE {
 using Doubles = hn::CappedTag<double, 8>;
 using Single = hn::CappedTag<double, 1>;
 
-/// Adds `Rows` x `Vectors` of the product, over all of `rows`, to `out`.
+/// Adds `Rows` x `Vectors` of the product, over all of `rows`, to `out`. With few weights, it meanwhile
+/// fetches what lies `ahead` of those rows.
 template <std::size_t Rows, std::size_t Vectors, class D>
 HWY_INLINE void combine_tile(D d, const double* weights, std::size_t weight_stride, View rows, double* out,
-                             std::size_t out_stride) {
+                             std::size_t out_stride, std::size_t ahead) {
   const std::size_t lanes = hn::Lanes(d);
   hn::Vec<D> sums[Rows][Vectors];
   for (std::size_t r = 0; r < Rows; ++r) {
     for (std::size_t v = 0; v < Vectors; ++v) sums[r][v] = hn::LoadU(d, out + r * out_stride + v * lanes);
   }
   for (std::size_t i = 0; i < rows.rows; ++i) {
+    if constexpr (Rows <= 2) __builtin_prefetch(row_of(rows, i) + ahead, 0, 2);
     for (std::size_t v = 0; v < Vectors; ++v) {
       const auto value = hn::PromoteTo(d, hn::LoadU(hn::Rebind<float, D>(), row_of(rows, i) + v * lanes));
       for (std::size_t r = 0; r < Rows; ++r) {
@@ -43,14 +45,15 @@ HWY_INLINE void combine_tile(D d, const double* weights, std::size_t weight_stri
 
 template <std::size_t Rows>
 HWY_INLINE void combine_strip(const double* weights, std::size_t weight_stride, View rows, double* out,
-                              std::size_t out_stride) {
+                              std::size_t out_stride, std::size_t ahead) {
   const std::size_t width = 2 * hn::Lanes(Doubles());
   std::size_t j = 0;
   for (; j + width <= rows.cols; j += width) {
-    combine_tile<Rows, 2>(Doubles(), weights, weight_stride, rows.col_range(j, width), out + j, out_stride);
+    combine_tile<Rows, 2>(Doubles(), weights, weight_stride, rows.col_range(j, width), out + j, out_stride,
+                          ahead);
   }
   for (; j < rows.cols; ++j) {
-    combine_tile<Rows, 1>(Single(), weights, weight_stride, rows.col_range(j, 1), out + j, out_stride);
+    combine_tile<Rows, 1>(Single(), weights, weight_stride, rows.col_range(j, 1), out + j, out_stride, ahead);
   }
 }
 
@@ -59,15 +62,16 @@ void combine_rows(const Matrix<double>& weights, View rows, Matrix<double>& out,
   const std::size_t depth = weights.rows() > 4 ? 64 : 8;
   for (std::size_t i = 0; i < rows.rows; i += depth) {
     const View block = rows.row_range(i, std::min(depth, rows.rows - i));
+    const std::size_t ahead = i + 2 * depth <= rows.rows ? depth * rows.stride : 0;
     std::size_t r = 0;
     for (; r + 6 <= weights.rows(); r += 6) {
-      combine_strip<6>(&weights(r, i), weights.cols(), block, &out(r, first_col), out.cols());
+      combine_strip<6>(&weights(r, i), weights.cols(), block, &out(r, first_col), out.cols(), ahead);
     }
     for (; r + 2 <= weights.rows(); r += 2) {
-      combine_strip<2>(&weights(r, i), weights.cols(), block, &out(r, first_col), out.cols());
+      combine_strip<2>(&weights(r, i), weights.cols(), block, &out(r, first_col), out.cols(), ahead);
     }
     if (r < weights.rows()) {
-      combine_strip<1>(&weights(r, i), weights.cols(), block, &out(r, first_col), out.cols());
+      combine_strip<1>(&weights(r, i), weights.cols(), block, &out(r, first_col), out.cols(), ahead);
     }
   }
 }
