@@ -1,6 +1,7 @@
 #include "loa/linkage.hpp"
 
 #include <algorithm>
+#include <mutex>
 
 #include "oncoloom/compute/host.hpp"
 #include "oncoloom/core/parallel.hpp"
@@ -18,10 +19,12 @@ Linkage::Linkage(const GeneData& gene, const Half& training, double min_carriers
   std::ranges::stable_sort(rows_, std::greater(), [&](Index row) { return carriers(row); });
 }
 
-double Linkage::link(Index a, Index b, double cut) const {
+inline double Linkage::link(Index a, Index b, double cut) const {
   const std::span<const Word> first = gene_.read.bits.row(a);
   const std::span<const Word> second = gene_.read.bits.row(b);
   const auto jaccard = [&](double shared) { return shared / (carriers(a) + carriers(b) - shared); };
+  constexpr std::size_t long_words = 64;
+  if (training_words_ < long_words) return jaccard(compute::count_shared(first, second));
   // Most pairs fall short in the training half, whatever they share in the other.
   const double early = compute::count_shared(first.first(training_words_), second.first(training_words_));
   if (jaccard(early + std::min(gene_.carriers[1][a], gene_.carriers[1][b])) < cut) return 0;
@@ -37,13 +40,17 @@ Neighbours Linkage::around(Index centre, double cut) const {
       std::ranges::lower_bound(rows_, own / cut + 0.5, std::greater(), size_of),
       std::ranges::upper_bound(rows_, own * cut - 0.5, std::greater(), size_of));
   constexpr std::size_t words_together = 1 << 18;
-  std::vector<std::pair<double, Index>> found(band.size());
+  std::vector<std::pair<double, Index>> found;
+  std::mutex mutex;
   parallel_blocks(band.size(), 1 + words_together / training_words_,
                   [&](std::size_t first, std::size_t count) {
-                    for (std::size_t i = first; i < first + count; ++i)
-                      found[i] = {-link(centre, band[i], cut), band[i]};
+                    for (const Index row : band.subspan(first, count)) {
+                      const double jaccard = link(centre, row, cut);
+                      if (jaccard < cut) continue;
+                      const std::scoped_lock lock(mutex);
+                      found.emplace_back(-jaccard, row);
+                    }
                   });
-  std::erase_if(found, [&](const auto& entry) { return -entry.first < cut; });
   std::ranges::sort(found);
   Neighbours neighbours;
   for (const auto& [negated, row] : found) {

@@ -78,6 +78,17 @@ TEST(BitKernels, ValuesAreAddedAndSummedWhereBitsAreSet) {
   });
 }
 
+TEST(BitKernels, SumsRoundAlikeOnEveryTarget) {
+  Random random(5);
+  const BitMatrix bits = random_bits(20, width, 0.3, random);
+  std::vector<float> values(width);
+  for (float& value : values) value = static_cast<float>(random.normal());
+  for (std::size_t row = 0; row < bits.rows(); ++row) {
+    const double widest = compute::sum_where(bits.row(row), values);
+    on_every_target([&] { EXPECT_EQ(compute::sum_where(bits.row(row), values), widest); });
+  }
+}
+
 TEST(BitKernels, JaccardRatios) {
   const Indices cases{0, 5, 9, 2, 7, 1, 3, 8, 4};
   const Indices none(9);
