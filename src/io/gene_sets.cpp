@@ -6,6 +6,7 @@
 
 #include "io/records.hpp"
 #include "oncoloom/core/error.hpp"
+#include "oncoloom/core/parallel.hpp"
 #include "oncoloom/io/annotations.hpp"
 #include "oncoloom/io/ontologies.hpp"
 
@@ -111,6 +112,7 @@ Gmt read_gmt(const Source& source, Monitor& monitor) {
     const std::string& description = gmt.descriptions.emplace_back(records.fields()[1]);
     by_description[description].add(set.name, records);
     ++uses[set.name];
+    set.genes.reserve(records.fields().size() - 2);
     for (std::size_t i = 2; i < records.fields().size(); ++i) {
       // Reactome's older files put this label where the first gene should be.
       if (!records.fields()[i].empty() && records.fields()[i] != "Reactome Pathway") {
@@ -147,7 +149,12 @@ std::vector<GeneSet> read_gene_sets(const Source& source, Monitor& monitor) {
     sets = genes <= 1 && first.size() == 2 ? sets_of_table(source, monitor) : read_gmt(source, monitor).sets;
   }
   if (sets.empty()) throw InputError(source.name() + ": the file has no gene set");
-  for (GeneSet& set : sets) set.genes = distinct(std::move(set.genes));
+  parallel_blocks(sets.size(), 256, [&](std::size_t start, std::size_t count) {
+    for (GeneSet& set : std::span(sets).subspan(start, count)) {
+      const bool is_tidy = std::ranges::adjacent_find(set.genes, std::greater_equal()) == set.genes.end();
+      if (!is_tidy) set.genes = distinct(std::move(set.genes));
+    }
+  });
   return sets;
 }
 
