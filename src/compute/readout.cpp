@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "compute/targets.hpp"
+#include "oncoloom/core/parallel.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "compute/readout.cpp"
@@ -49,29 +51,27 @@ HWY_INLINE void add_up(const Measurements& drug, double (&gram)[size][size]) {
   }
 }
 
-/// Gauss-Jordan elimination in place. It leaves the inverse of the leading block, the solution beside it,
-/// and in the corner the penalised sum of squares less the responses' own. Returns the determinant.
-HWY_INLINE double eliminate(double (&gram)[size][size]) {
+/// One step of Gauss-Jordan elimination in place, which returns the pivot. All of them leave the inverse of
+/// the leading block, the solution beside it, and in the corner the penalised sum of squares less the
+/// responses' own.
+HWY_INLINE double eliminate(double (&gram)[size][size], std::size_t pivot) {
   const WideRow dw;
-  double determinant = 1;
-  for (std::size_t pivot = 0; pivot < last; ++pivot) {
-    double column[size];
-    for (std::size_t k = 0; k < size; ++k) column[k] = gram[k][pivot];
-    determinant *= column[pivot];
-    const auto inverse = hn::Set(dw, 1 / column[pivot]);
-    for (std::size_t first = 0; first < size; first += hn::Lanes(dw)) {
-      const auto at_pivot =
-          hn::Eq(hn::Iota(dw, static_cast<double>(first)), hn::Set(dw, static_cast<double>(pivot)));
-      const auto scaled =
-          hn::Mul(hn::IfThenElse(at_pivot, hn::Set(dw, 1), hn::Load(dw, gram[pivot] + first)), inverse);
-      for (std::size_t k = 0; k < size; ++k) {
-        const auto row = hn::IfThenZeroElse(at_pivot, hn::Load(dw, gram[k] + first));
-        hn::Store(k == pivot ? scaled : hn::NegMulAdd(hn::Set(dw, column[k]), scaled, row), dw,
-                  gram[k] + first);
-      }
+  double column[size];
+  for (std::size_t k = 0; k < size; ++k) column[k] = gram[k][pivot];
+  const double value = gram[pivot][pivot];
+  const auto inverse = hn::Set(dw, 1 / value);
+  for (std::size_t first = 0; first < size; first += hn::Lanes(dw)) {
+    const auto at_pivot =
+        hn::Eq(hn::Iota(dw, static_cast<double>(first)), hn::Set(dw, static_cast<double>(pivot)));
+    const auto scaled =
+        hn::Mul(hn::IfThenElse(at_pivot, hn::Set(dw, 1), hn::Load(dw, gram[pivot] + first)), inverse);
+    for (std::size_t k = 0; k < size; ++k) {
+      const auto row = hn::IfThenZeroElse(at_pivot, hn::Load(dw, gram[k] + first));
+      hn::Store(hn::NegMulAdd(hn::Set(dw, column[k]), scaled, row), dw, gram[k] + first);
     }
+    hn::Store(scaled, dw, gram[pivot] + first);
   }
-  return determinant;
+  return value;
 }
 
 /// deltas[case] += weights' z, for each measurement.
@@ -90,60 +90,66 @@ HWY_INLINE void send_back(const Measurements& drug, const float (&weights)[size]
   }
 }
 
-/// Returns the drug's loss, and leaves `gram` as eliminate() does.
-HWY_INLINE double fit_drug(const Measurements& drug, const float* means, const double* penalties,
-                           double noise, double (&gram)[size][size]) {
-  add_up(drug, gram);
+HWY_INLINE void add_prior(const float* means, const double* penalties, double (&gram)[size][size]) {
   for (std::size_t k = 0; k < last; ++k) {
     gram[k][k] += penalties[k];
     gram[k][last] = gram[last][k] += penalties[k] * means[k];
     gram[last][last] += penalties[k] * means[k] * means[k];
   }
-  const double determinant = eliminate(gram);
-  return gram[last][last] + noise * std::log(determinant);
 }
 
-void fit_readout(const DrugResponses& responses, const ReadoutPrior& prior, View states, View scratch,
-                 View coefficients, View delta, float scale, Total& total) {
-  float* table = scratch.address;
-  float* deltas = table + states.cols * size;
-  std::fill_n(table, 2 * states.cols * size, 0.0F);
-  double loss = 0;
-  for (std::size_t i = 0; i < states.cols; ++i) {
-    table[i * size] = 1;
-    for (std::size_t k = 0; k < term_width; ++k) {
-      const float state = table[i * size + k + 1] = row_of(states, k)[i];
-      deltas[i * size + k + 1] = prior.state_penalty * state;
-      loss += prior.state_penalty * state * state;
+/// The gradient in z is twice (fitted fitted' + their covariance) z - response * fitted.
+HWY_INLINE void gradient_weights(const double (&gram)[size][size], const float (&fitted)[size], float noise,
+                                 float (&weights)[size][size]) {
+  const hn::Rebind<float, WideRow> narrow;
+  for (std::size_t first = 0; first < size; first += hn::Lanes(narrow)) {
+    const auto own = hn::Load(narrow, fitted + first);
+    for (std::size_t k = 0; k < last; ++k) {
+      const auto covariance =
+          hn::Mul(hn::Set(narrow, noise), hn::DemoteTo(narrow, hn::Load(WideRow(), gram[k] + first)));
+      hn::Store(hn::MulAdd(hn::Set(narrow, fitted[k]), own, covariance), narrow, weights[k] + first);
     }
+    hn::Store(hn::Neg(own), narrow, weights[last] + first);
   }
+}
+
+/// Returns the loss of `count` drugs from `first`. Unless `deltas` is null, adds half its gradient to them.
+double fit_drugs(const DrugResponses& responses, const ReadoutPrior& prior, std::size_t first,
+                 std::size_t count, const float* table, const View& coefficients, float* deltas) {
+  // One drug's steps each wait for the last, so several drugs take each step in turn.
+  constexpr std::size_t together = 4;
   double penalties[last];
   for (std::size_t k = 0; k < last; ++k) penalties[k] = prior.noise / prior.variances[k];
-  const Index* starts = responses.starts.address;
-  for (std::size_t d = 0; d < coefficients.rows; ++d) {
-    const Measurements drug{responses.cases.address + starts[d], responses.values.address + starts[d],
-                            starts[d + 1] - starts[d], table};
-    HWY_ALIGN double gram[size][size];
-    loss += fit_drug(drug, row_of(prior.means, d), penalties, prior.noise, gram);
-    float fitted[size]{};
-    for (std::size_t k = 0; k < last; ++k) {
-      row_of(coefficients, d)[k] = fitted[k] = static_cast<float>(gram[k][last]);
+  const auto drug = [&, starts = responses.starts.address](std::size_t d) {
+    return Measurements{responses.cases.address + starts[d], responses.values.address + starts[d],
+                        starts[d + 1] - starts[d], table};
+  };
+  double loss = 0;
+  for (std::size_t d = first; d < first + count; d += together) {
+    const std::size_t some = std::min(together, first + count - d);
+    HWY_ALIGN double grams[together][size][size];
+    HWY_ALIGN float fitted[together][size]{};
+    for (std::size_t i = 0; i < some; ++i) {
+      add_up(drug(d + i), grams[i]);
+      add_prior(row_of(prior.means, d + i), penalties, grams[i]);
     }
-    if (delta.empty()) continue;
-    // The gradient in z is twice (fitted fitted' + their covariance) z - response * fitted.
-    HWY_ALIGN float weights[size][size];
-    for (std::size_t j = 0; j < size; ++j) weights[last][j] = -fitted[j];
-    for (std::size_t k = 0; k < last; ++k) {
-      for (std::size_t j = 0; j < size; ++j) {
-        weights[k][j] = fitted[k] * fitted[j] + prior.noise * static_cast<float>(gram[k][j]);
-      }
+    double determinants = 1;
+    for (std::size_t pivot = 0; pivot < last; ++pivot) {
+      for (std::size_t i = 0; i < some; ++i) determinants *= eliminate(grams[i], pivot);
     }
-    send_back(drug, weights, deltas);
+    loss += prior.noise * std::log(determinants);
+    for (std::size_t i = 0; i < some; ++i) {
+      loss += grams[i][last][last];
+      for (std::size_t k = 0; k < last; ++k)
+        row_of(coefficients, d + i)[k] = fitted[i][k] = static_cast<float>(grams[i][k][last]);
+    }
+    for (std::size_t i = 0; i < some && deltas != nullptr; ++i) {
+      HWY_ALIGN float weights[size][size];
+      gradient_weights(grams[i], fitted[i], prior.noise, weights);
+      send_back(drug(d + i), weights, deltas);
+    }
   }
-  add_to(&total, scale * loss);
-  for (std::size_t k = 0; k < delta.rows; ++k) {
-    for (std::size_t i = 0; i < delta.cols; ++i) row_of(delta, k)[i] = 2 * scale * deltas[i * size + k + 1];
-  }
+  return loss;
 }
 
 }  // namespace oncoloom::compute::HWY_NAMESPACE
@@ -152,11 +158,45 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace oncoloom::compute {
 
-HWY_EXPORT(fit_readout);
+HWY_EXPORT(fit_drugs);
 
 void fit_readout(const DrugResponses& responses, const ReadoutPrior& prior, View states, View scratch,
                  View coefficients, View delta, float scale, Total& total) {
-  HWY_DYNAMIC_DISPATCH(fit_readout)(responses, prior, states, scratch, coefficients, delta, scale, total);
+  const std::size_t size = states.cols * case_stride;
+  float* table = scratch.address;
+  double loss = 0;
+  for (std::size_t i = 0; i < states.cols; ++i) {
+    table[i * case_stride] = 1;
+    table[i * case_stride + readout_width] = 0;
+    for (std::size_t k = 0; k < term_width; ++k) {
+      const float state = table[i * case_stride + k + 1] = states.address[k * states.stride + i];
+      loss += prior.state_penalty * state * state;
+    }
+  }
+  // Each part of the drugs has deltas of its own, and must be worth those and a thread.
+  const std::size_t drugs = coefficients.rows;
+  const std::size_t work = responses.starts.address[drugs] - responses.starts.address[0] + 30 * drugs;
+  const std::size_t parts = std::clamp<std::size_t>(work / (20 * states.cols + 20000), 1, readout_parts);
+  std::array<double, readout_parts> losses{};
+  const auto fit_part = [&](std::size_t part) {
+    const FlushDenormals flush;
+    float* deltas = delta.empty() ? nullptr : table + (part + 1) * size;
+    if (deltas != nullptr) std::fill_n(deltas, size, 0.0F);
+    const std::size_t first = drugs * part / parts;
+    losses[part] = HWY_DYNAMIC_DISPATCH(fit_drugs)(
+        responses, prior, first, drugs * (part + 1) / parts - first, table, coefficients, deltas);
+  };
+  parallel_for(parts, std::cref(fit_part));
+  *total.memory.as<double>() += scale * std::accumulate(losses.begin(), losses.end(), loss);
+  if (delta.empty()) return;
+  for (std::size_t j = 0; j < size; ++j) table[j] *= prior.state_penalty;
+  for (std::size_t part = 1; part <= parts; ++part) {
+    for (std::size_t j = 0; j < size; ++j) table[j] += table[part * size + j];
+  }
+  for (std::size_t k = 0; k < delta.rows; ++k) {
+    for (std::size_t i = 0; i < delta.cols; ++i)
+      delta.address[k * delta.stride + i] = 2 * scale * table[i * case_stride + k + 1];
+  }
 }
 
 }  // namespace oncoloom::compute

@@ -12,12 +12,37 @@ namespace {
 
 using Lists = std::vector<Indices>;
 
-/// For each term, the ascending distinct positions of its members.
-Lists group_members(const std::vector<OntologyLinks::Link>& links, const Names& terms, const Names& members) {
-  const NameIndex term_index(terms);
-  const NameIndex member_index(members);
+/// Numbers names as they come, and afterwards in order.
+class Numbers {
+ public:
+  Index of(const std::string& name) {
+    if (last_ != absent && names_[last_] == name) return last_;
+    last_ = slots_.find(name, names_);
+    if (last_ != absent) return last_;
+    names_.push_back(name);
+    return last_ = slots_.add_next(names_);
+  }
+
+  /// Returns the names in order, and sets each number's place among them.
+  Names sorted(Indices& places) const {
+    const Indices order = order_by_name(names_);
+    places.resize(order.size());
+    for (Index i = 0; i < order.size(); ++i) places[order[i]] = i;
+    return pick(names_, order);
+  }
+
+ private:
+  Names names_;
+  NameSlots slots_;
+  Index last_ = absent;
+};
+
+using Pairs = std::vector<std::pair<Index, Index>>;
+
+/// For each term, the ascending distinct places of its members.
+Lists group_members(const Pairs& links, const Indices& terms, const Indices& members) {
   Lists lists(terms.size());
-  for (const auto& link : links) lists[term_index.find(link.term)].push_back(member_index.find(link.member));
+  for (const auto& [term, member] : links) lists[terms[term]].push_back(members[member]);
   for (Indices& list : lists) {
     std::ranges::sort(list);
     list.erase(std::unique(list.begin(), list.end()), list.end());
@@ -31,8 +56,8 @@ Lists group_members(const std::vector<OntologyLinks::Link>& links, const Names& 
   const auto unplaced = [&](Index term) { return waiting[term] > 0; };
   Indices path;
   Index term = indices_where(terms.size(), unplaced).front();
-  while (std::ranges::find(path, term) == path.end()) {
-    path.push_back(term);
+  for (std::vector<bool> on_path(terms.size()); !on_path[term];) {
+    on_path[path.emplace_back(term)] = true;
     term = *std::ranges::find_if(children[term], unplaced);
   }
   path.erase(path.begin(), std::ranges::find(path, term));
@@ -41,20 +66,28 @@ Lists group_members(const std::vector<OntologyLinks::Link>& links, const Names& 
 
 }  // namespace
 
-Ontology Ontology::build(const OntologyLinks& links) {
-  Ontology ontology;
-  Names terms;
-  for (const auto& link : links.children) terms.insert(terms.end(), {link.term, link.member});
-  for (const auto& link : links.genes) {
-    terms.push_back(link.term);
-    ontology.genes.push_back(link.member);
-  }
-  if (ontology.genes.empty()) throw InputError(links.source + ": no term has a gene");
-  terms = distinct(std::move(terms));
-  ontology.genes = distinct(std::move(ontology.genes));
-  const Lists children = group_members(links.children, terms, terms);
-  Lists annotations = group_members(links.genes, terms, ontology.genes);
+NumberedLinks NumberedLinks::of(const OntologyLinks& links) {
+  if (links.genes.empty()) throw InputError(links.source + ": no term has a gene");
+  Numbers terms;
+  Numbers genes;
+  Pairs children;
+  Pairs annotations;
+  for (const auto& link : links.children) children.emplace_back(terms.of(link.term), terms.of(link.member));
+  for (const auto& link : links.genes) annotations.emplace_back(terms.of(link.term), genes.of(link.member));
+  Indices term_places;
+  Indices gene_places;
+  return {terms.sorted(term_places), genes.sorted(gene_places),
+          group_members(children, term_places, term_places),
+          group_members(annotations, term_places, gene_places)};
+}
 
+Ontology Ontology::build(const OntologyLinks& links) { return build(NumberedLinks::of(links), links.source); }
+
+Ontology Ontology::build(NumberedLinks links, const std::string& source) {
+  const Names& terms = links.terms;
+  const Lists& children = links.children;
+  Lists& annotations = links.annotations;
+  Ontology ontology{.genes = std::move(links.genes)};
   Lists parents(terms.size());
   Indices waiting(terms.size());  // children not yet placed
   for (Index term = 0; term < terms.size(); ++term) {
@@ -83,17 +116,19 @@ Ontology Ontology::build(const OntologyLinks& links) {
     std::ranges::sort(above);
     level = std::move(above);
   }
-  if (std::ranges::max(waiting) > 0) reject_cycle(links.source, terms, children, waiting);
+  if (std::ranges::max(waiting) > 0) reject_cycle(source, terms, children, waiting);
   if (roots.size() > 1) {
-    throw InputError(
-        fmt::format("{}: {} terms have no parent: {}", links.source, roots.size(), preview(roots, 10)),
-        "the hierarchy needs one root; add a term above these");
+    throw InputError(fmt::format("{}: {} terms have no parent: {}", source, roots.size(), preview(roots, 10)),
+                     "the hierarchy needs one root; add a term above these");
   }
   return ontology;
 }
 
 OntologyLinks Ontology::links() const {
   OntologyLinks named;
+  std::size_t count = 0;
+  for (const Indices& own : annotations) count += own.size();
+  named.genes.reserve(count);
   for (std::size_t term = terms.size(); term-- > 0;) {
     for (const Index child : children[term]) named.children.push_back({terms[term], terms[child]});
     for (const Index gene : annotations[term]) named.genes.push_back({terms[term], genes[gene]});

@@ -1,13 +1,18 @@
 #include "oncoloom/vnn/combos.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <unordered_map>
+#include <numeric>
 
+#include "oncoloom/core/parallel.hpp"
+#include "oncoloom/core/resources.hpp"
 #include "oncoloom/stats/metrics.hpp"
 #include "oncoloom/stats/ranks.hpp"
 #include "oncoloom/vnn/data.hpp"
+#include "oncoloom/vnn/survivors.hpp"
 
 namespace oncoloom::vnn {
 namespace {
@@ -19,84 +24,89 @@ struct Route {
   Index second_term = 0;
 };
 
+/// The closest route between any two of some genes.
 class Routes {
  public:
-  explicit Routes(const Ontology& ontology)
-      : genes_(genes_of(ontology.genes)),
-        terms_of_(genes_.size()),
-        by_size_(all_indices(ontology.terms.size())),
-        above_(ontology.terms.size(), ontology.terms.size()) {
-    const NameIndex index(genes_);
-    const BitMatrix below = ontology.genes_below();
-    for (Index term = 0; term < ontology.terms.size(); ++term) {
-      for (const Index gene : ontology.annotations[term]) {
-        terms_of_[index.find(gene_of(ontology.genes[gene]))].push_back(term);
-      }
-      Names features;
-      for_each_one(below.row(term), [&](Index gene) { features.push_back(ontology.genes[gene]); });
-      sizes_.push_back(genes_of(features).size());
-    }
-    // With the terms in order of size, the first bit that two rows share is their smallest ancestor.
-    std::ranges::stable_sort(by_size_, {}, [&](Index term) { return sizes_[term]; });
+  Routes(const Ontology& ontology, const Indices& sizes, const Indices& genes)
+      : ontology_(ontology),
+        by_size_(all_indices(sizes.size())),
+        places_(positions_in(genes, ontology.genes.size())),
+        terms_of_(genes.size()),
+        routes_(genes.size()) {
+    std::ranges::stable_sort(by_size_, {}, [&](Index term) { return sizes[term]; });
     rank_ = positions_in(by_size_, by_size_.size());
-    for (std::size_t term = by_size_.size(); term-- > 0;) {
-      above_.set(term, rank_[term]);
-      for (const Index child : ontology.children[term]) {
-        std::ranges::transform(above_.row(child), above_.row(term), above_.row(child).begin(), std::bit_or());
+    for (Index term = 0; term < ontology.terms.size(); ++term) {
+      for (const Index place : pick(places_, ontology.annotations[term])) {
+        if (place != absent) terms_of_[place].push_back(term);
       }
     }
+    parallel_for(genes.size(), [&](std::size_t first) { find_from(first); });
   }
 
-  [[nodiscard]] const Names& genes() const { return genes_; }
   [[nodiscard]] Index term_at(Index rank) const { return by_size_[rank]; }
-  [[nodiscard]] std::size_t size_of(Index term) const { return sizes_[term]; }
-
-  const Route& between(Index first, Index second) {
-    const auto [entry, is_new] = known_.try_emplace(std::uint64_t{first} << 32 | second);
-    if (!is_new || first == second) return entry->second;
-    for (const Index a : terms_of_[first]) {
-      for (const Index b : terms_of_[second]) {
-        if (above_(a, rank_[b]) || above_(b, rank_[a])) continue;
-        if (const Index rank = first_shared(a, b); rank < entry->second.ancestor)
-          entry->second = {rank, a, b};
-      }
-    }
-    return entry->second;
+  [[nodiscard]] const Route& between(Index first, Index second) const {
+    return routes_[places_[first]][places_[second]];
   }
 
  private:
-  [[nodiscard]] Index first_shared(Index a, Index b) const {
-    for (std::size_t w = 0; w < above_.row(a).size(); ++w) {
-      const Word shared = above_.row(a)[w] & above_.row(b)[w];
-      if (shared != 0) return static_cast<Index>(w * word_bits + std::countr_zero(shared));
+  void find_from(std::size_t first) {
+    routes_[first].resize(terms_of_.size());
+    for (const Index a : terms_of_[first]) {
+      const Indices ancestors = shared_ancestors(a);
+      for (std::size_t second = 0; second < terms_of_.size(); ++second) {
+        Route& best = routes_[first][second];
+        for (const Index b : terms_of_[second]) {
+          if (ancestors[b] < best.ancestor && second != first) best = {ancestors[b], a, b};
+        }
+      }
     }
-    return absent;
   }
 
-  Names genes_;
+  /// For each term parallel to `a`, the rank of the smallest above both; `absent` for the others.
+  [[nodiscard]] Indices shared_ancestors(Index a) const {
+    Indices ranks(rank_.size(), absent);
+    Indices related{a};
+    ranks[a] = rank_[a];
+    for (Index term = a + 1; term < ranks.size(); ++term) {
+      if (std::ranges::none_of(ontology_.children[term], [&](Index child) { return ranks[child] != absent; }))
+        continue;
+      ranks[related.emplace_back(term)] = rank_[term];
+    }
+    for (std::size_t term = ranks.size(); term-- > 0;) {
+      for (const Index child : ontology_.children[term]) ranks[child] = std::min(ranks[child], ranks[term]);
+    }
+    // No term above `a` ranks before it, so those that have its rank are the ones below it.
+    std::ranges::replace(ranks, rank_[a], absent);
+    for (const Index term : related) ranks[term] = absent;
+    return ranks;
+  }
+
+  const Ontology& ontology_;
+  Indices by_size_, rank_, places_;
   std::vector<Indices> terms_of_;
-  std::vector<std::size_t> sizes_;
-  Indices by_size_, rank_;
-  BitMatrix above_;  ///< For each term, the ranks of itself and its ancestors.
-  std::unordered_map<std::uint64_t, Route> known_;
+  std::vector<std::vector<Route>> routes_;
 };
 
-std::optional<Combination> closest(Routes& routes, const std::vector<Indices>& genes, Index first,
-                                   Index second) {
-  std::optional<Combination> found;
-  Index least = absent;
-  for (const Index a : genes[first]) {
-    for (const Index b : genes[second]) {
-      const Route& route = routes.between(a, b);
-      if (route.ancestor >= least) continue;
-      least = route.ancestor;
-      found = {{first, routes.genes()[a], route.first_term},
-               {second, routes.genes()[b], route.second_term},
-               routes.term_at(least),
-               routes.size_of(routes.term_at(least))};
+/// Calls visit(combination) for each, in the order of the drugs.
+template <class Visit>
+void for_each_pair(const Routes& routes, const std::vector<Indices>& genes, const Indices& drugs,
+                   Visit visit) {
+  for (std::size_t i = 0; i < drugs.size(); ++i) {
+    for (const Index second : std::span(drugs).subspan(i + 1)) {
+      const Index first = drugs[i];
+      if (genes[first] == genes[second]) continue;  // they hit the same subsystems
+      Combination closest{.ancestor = absent};
+      for (const Index a : genes[first]) {
+        for (const Index b : genes[second]) {
+          if (const Route& route = routes.between(a, b); route.ancestor < closest.ancestor)
+            closest = {{first, a, route.first_term}, {second, b, route.second_term}, route.ancestor};
+        }
+      }
+      if (closest.ancestor == absent) continue;
+      closest.ancestor = routes.term_at(closest.ancestor);
+      visit(closest);
     }
   }
-  return found;
 }
 
 /// A name without its case and separators. The sign of an enantiomer, as in (-)-JQ1, is no separator.
@@ -130,25 +140,30 @@ std::vector<double> column_means(const Matrix<double>& values, const Indices& ro
 
 std::vector<Combination> combinations(const Ontology& ontology, const std::vector<GeneSet>& targets,
                                       Monitor& monitor) {
-  Routes routes(ontology);
-  const Names keys = plain(routes.genes());
+  const Names keys = plain(ontology.genes);
   const NameIndex index(keys);
   std::vector<Indices> genes;
   Names without;
+  std::vector<bool> is_target(keys.size());
   for (const GeneSet& drug : targets) {
     std::erase(genes.emplace_back(index.find(distinct(plain(drug.genes)))), absent);
     if (genes.back().empty()) without.push_back(drug.name);
+    for (const Index gene : genes.back()) is_target[gene] = true;
   }
   monitor.dropped("drugs with no target among the model's genes", without);
   const Indices drugs = indices_where(genes.size(), [&](Index drug) { return !genes[drug].empty(); });
-  std::vector<Combination> pairs;
-  for (std::size_t i = 0; i < drugs.size(); ++i) {
-    for (std::size_t j = i + 1; j < drugs.size(); ++j) {
-      if (genes[drugs[i]] == genes[drugs[j]]) continue;  // they hit the same subsystems
-      if (auto pair = closest(routes, genes, drugs[i], drugs[j])) pairs.push_back(*std::move(pair));
-    }
-  }
-  std::ranges::stable_sort(pairs, {}, &Combination::ancestor_genes);
+  const Indices targeted = indices_where(keys.size(), [&](Index gene) { return is_target[gene]; });
+  require_memory(
+      std::pow(drugs.size(), 2) / 2 * sizeof(Combination) + std::pow(targeted.size(), 2) * sizeof(Route),
+      fmt::format("pairing {} drugs", drugs.size()), "give the targets of fewer");
+  const Indices sizes = count_genes_below(ontology);
+  const Routes routes(ontology, sizes, targeted);
+  std::vector<std::size_t> next(keys.size() + 2);  // a counting sort by the ancestor's size
+  for_each_pair(routes, genes, drugs, [&](const Combination& pair) { ++next[sizes[pair.ancestor] + 1]; });
+  std::partial_sum(next.begin(), next.end(), next.begin());
+  std::vector<Combination> pairs(next.back());
+  for_each_pair(routes, genes, drugs,
+                [&](const Combination& pair) { pairs[next[sizes[pair.ancestor]]++] = pair; });
   return pairs;
 }
 
@@ -171,16 +186,23 @@ SynergyCheck join_synergy(std::vector<Combination>& pairs, const std::vector<Gen
   }
   monitor.dropped("drugs of the synergy scores that have no targets", distinct(std::move(unknown)));
 
-  SynergyCheck check;
-  std::map<Key, Indices> others = rows;
-  for (Combination& pair : pairs) {
-    const auto found =
-        rows.find(std::minmax({index.find(keys[pair.first.drug]), index.find(keys[pair.second.drug])}));
-    pair.measurements = found == rows.end() ? 0 : found->second.size();
-    pair.synergy = column_means(synergy.values, found == rows.end() ? Indices() : found->second);
-    if (found != rows.end() && others.erase(found->first) > 0) check.proposed.push_back(pair.synergy.front());
+  SynergyCheck check{.means = Matrix<double>(rows.size(), synergy.scores.size())};
+  std::vector<Key> measured;
+  for (const auto& [key, own] : rows) {
+    std::ranges::copy(column_means(synergy.values, own), check.means.row(measured.size()).begin());
+    check.measurements.push_back(static_cast<Index>(own.size()));
+    measured.push_back(key);
   }
-  for (const auto& [key, own] : others) check.others.push_back(column_means(synergy.values, own).front());
+  const Indices alike = index.find(keys);
+  std::vector<bool> proposed(measured.size());
+  for (Combination& pair : pairs) {
+    const Key key = std::minmax(alike[pair.first.drug], alike[pair.second.drug]);
+    const auto found = std::ranges::lower_bound(measured, key);
+    if (found != measured.end() && *found == key)
+      proposed[pair.measured = static_cast<Index>(found - measured.begin())] = true;
+  }
+  for (std::size_t i = 0; i < measured.size(); ++i)
+    (proposed[i] ? check.proposed : check.others).push_back(check.means(i, 0));
   for (auto* values : {&check.proposed, &check.others})
     std::erase_if(*values, [](double value) { return std::isnan(value); });
   if (check.proposed.empty() || check.others.empty()) return check;

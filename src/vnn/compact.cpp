@@ -8,16 +8,16 @@ namespace oncoloom::vnn {
 namespace {
 
 using compute::term_width;
+using compute::Wiring;
 
 bool any_weight(std::span<const float> weights) {
   return std::ranges::any_of(weights, [](float weight) { return weight != 0; });
 }
 
 /// bias += block state, for a state that is the same in every case.
-void fold_into(std::span<float> bias, std::span<const float> block, compute::View state) {
-  const Matrix<float> constant = compute::download(state.left(1));
+void fold_into(std::span<float> bias, std::span<const float> block, const Matrix<float>& state) {
   for (std::size_t k = 0; k < term_width; ++k) {
-    for (std::size_t j = 0; j < term_width; ++j) bias[k] += block[k * term_width + j] * constant(j, 0);
+    for (std::size_t j = 0; j < term_width; ++j) bias[k] += block[k * term_width + j] * state(j, 0);
   }
 }
 
@@ -33,24 +33,23 @@ Indices Hierarchy::survivors() const {
   const std::size_t count = ontology_.terms.size();
   std::vector<bool> varies(count);
   for (std::size_t term = 0; term < count; ++term) {
-    if (any_weight(gates.flat().subspan(first_link_[term], first_link_[term + 1] - first_link_[term]))) {
-      varies[term] = true;
-    }
-    for (const auto& [parent, block] : parents_[term]) {
-      if (varies[term] && any_weight(blocks.row(block))) varies[parent] = true;
+    const Wiring::Term& own = wiring_.terms()[term];
+    if (any_weight(gates.flat().subspan(own.first_link, own.links))) varies[term] = true;
+    for (const Index block : wiring_.above(term)) {
+      if (varies[term] && any_weight(blocks.row(block))) varies[wiring_.blocks()[block].parent] = true;
     }
   }
   std::vector<bool> lives(count);
   lives.back() = true;
   for (std::size_t term = count - 1; term-- > 0;) {
-    lives[term] = varies[term] && std::ranges::any_of(parents_[term], [&](const ParentLink& link) {
-                    return lives[link.parent] && any_weight(blocks.row(link.block));
+    lives[term] = varies[term] && std::ranges::any_of(wiring_.above(term), [&](Index block) {
+                    return lives[wiring_.blocks()[block].parent] && any_weight(blocks.row(block));
                   });
   }
   return indices_where(count, [&](Index term) { return lives[term]; });
 }
 
-Ontology Hierarchy::compact(Archive& weights) const {
+Ontology Hierarchy::compact(Archive& weights) {
   forward();
   const Indices terms = survivors();
   const Indices place = positions_in(terms, ontology_.terms.size());
@@ -66,8 +65,9 @@ Ontology Hierarchy::compact(Archive& weights) const {
   std::vector<bool> linked(ontology_.genes.size());
   for (const Index term : terms) {
     Indices& children = left.children.emplace_back();
-    for (Index block = first_block_[term]; block < first_block_[term + 1]; ++block) {
-      const Index child = ontology_.children[term][block - first_block_[term]];
+    const Wiring::Term& wired = wiring_.terms()[term];
+    for (Index block = wired.first_block; block < wired.first_block + wired.blocks; ++block) {
+      const Index child = wiring_.blocks()[block].child;
       if (!any_weight(blocks.row(block))) continue;
       if (place[child] == absent) {
         fold_into(biases.subspan(term * term_width, term_width), blocks.row(block), state(child));
@@ -77,9 +77,9 @@ Ontology Hierarchy::compact(Archive& weights) const {
       }
     }
     Indices& own = left.annotations.emplace_back();
-    for (Index link = first_link_[term]; link < first_link_[term + 1]; ++link) {
+    for (Index link = wired.first_link; link < wired.first_link + wired.links; ++link) {
       if (gates(link, 0) == 0) continue;
-      linked[own.emplace_back(ontology_.annotations[term][link - first_link_[term]])] = true;
+      linked[own.emplace_back(ontology_.annotations[term][link - wired.first_link])] = true;
       kept_links.push_back(link);
     }
     for (Index k = 0; k < term_width; ++k) kept_neurons.push_back(term * term_width + k);

@@ -67,21 +67,25 @@ std::vector<Contest> compare(const Inputs& inputs, const CompareOptions& options
     contests.push_back({split, data.select(divided.held)});
     rows.push_back(std::move(divided));
     for (std::size_t m = 0; m < models.size(); ++m)
-      ids.push_back(fmt::format("{} by {}", model_name(m), name_of(split)));
+      ids.push_back(fmt::format("{}{} by {}", models[m] == Rival::elastic_net ? "standardised " : "",
+                                model_name(m), name_of(split)));
   }
   if (contests.empty()) throw UsageError("no split leaves a pair to score; raise --holdout");
-  const std::vector<Archive> results = scheduler.run("comparing", ids, [&](run::Unit& unit) {
-    const std::size_t s = unit.index / models.size();
-    return run_contestant(models[unit.index % models.size()], screen, rows[s], contests[s].split, options,
-                          unit);
-  });
+  const std::vector<Archive> results = scheduler.run(
+      "comparing", ids,
+      [&](run::Unit& unit) {
+        const std::size_t s = unit.index / models.size();
+        return run_contestant(models[unit.index % models.size()], screen, rows[s], contests[s].split, options,
+                              unit);
+      },
+      contestant_bytes(screen, options));
 
   for (std::size_t s = 0; s < contests.size(); ++s) {
     std::vector<Contestant>& entries = contests[s].contestants;
     for (std::size_t m = 0; m < models.size(); ++m) {
       entries.push_back(from_unit(results[s * models.size() + m], model_name(m), data, rows[s].held));
     }
-    for (Baseline& baseline : baselines(data, rows[s])) {
+    for (Baseline& baseline : baselines(data, rows[s], scheduler.monitor())) {
       entries.push_back({.score = score(baseline.name, data, rows[s].held, baseline.predicted),
                          .parameters = baseline.parameters,
                          .predicted = std::move(baseline.predicted)});

@@ -4,9 +4,12 @@
 
 #include <algorithm>
 #include <set>
+#include <unordered_map>
 
 #include "oncoloom/compute/host.hpp"
 #include "oncoloom/core/error.hpp"
+#include "oncoloom/core/parallel.hpp"
+#include "oncoloom/vnn/data.hpp"
 
 namespace oncoloom::vnn {
 namespace {
@@ -15,9 +18,20 @@ using Link = OntologyLinks::Link;
 
 /// The distinct names on one side of some links.
 Names side(const std::vector<Link>& links, std::string Link::* field) {
-  std::set<std::string_view> names;
-  for (const Link& link : links) names.insert(link.*field);
-  return {names.begin(), names.end()};
+  Names names;
+  for (const Link& link : links) {
+    if (names.empty() || names.back() != link.*field) names.push_back(link.*field);
+  }
+  return distinct(std::move(names));
+}
+
+/// For each of `members`, the lists that have it, ascending.
+std::vector<Indices> inverted(const std::vector<Indices>& lists, std::size_t members) {
+  std::vector<Indices> owners(members);
+  for (Index list = 0; list < lists.size(); ++list) {
+    for (const Index member : lists[list]) owners[member].push_back(list);
+  }
+  return owners;
 }
 
 /// Empty for all of them.
@@ -34,40 +48,52 @@ std::string chosen_namespace(const io::Obo& obo, const std::string& asked) {
 }
 
 /// The terms without a parent that have a gene at or below them.
-Names roots_of(const OntologyLinks& links) {
-  std::multimap<std::string_view, std::string_view> parents;
-  for (const Link& link : links.children) parents.emplace(link.member, link.term);
-  std::set<std::string_view> seen;
-  for (const Link& link : links.genes) seen.insert(link.term);
-  std::vector<std::string_view> waiting(seen.begin(), seen.end());
-  Names roots;
-  while (!waiting.empty()) {
-    const std::string_view term = waiting.back();
-    waiting.pop_back();
-    const auto [first, last] = parents.equal_range(term);
-    if (first == last) roots.emplace_back(term);
-    for (auto link = first; link != last; ++link) {
-      if (seen.insert(link->second).second) waiting.push_back(link->second);
+Indices roots_of(const NumberedLinks& links) {
+  const std::vector<Indices> parents = inverted(links.children, links.terms.size());
+  Indices reached =
+      indices_where(parents.size(), [&](Index term) { return !links.annotations[term].empty(); });
+  std::vector<bool> seen(parents.size());
+  for (const Index term : reached) seen[term] = true;
+  for (std::size_t i = 0; i < reached.size(); ++i) {
+    for (const Index parent : parents[reached[i]]) {
+      if (!seen[parent]) seen[reached.emplace_back(parent)] = true;
     }
   }
-  return distinct(std::move(roots));
+  return indices_where(parents.size(), [&](Index term) { return seen[term] && parents[term].empty(); });
 }
 
-void join_roots(OntologyLinks& links, Monitor& monitor) {
-  const Names roots = roots_of(links);
+/// Nothing else is as high as the new root, so it need not be in name order.
+void join_roots(NumberedLinks& links, Monitor& monitor) {
+  const Indices roots = roots_of(links);
   if (roots.size() < 2) return;
   std::string root = "root";
-  const auto taken = [&](const Link& link) { return link.term == root; };
-  while (std::ranges::any_of(links.children, taken) || std::ranges::any_of(links.genes, taken)) root += '_';
+  while (std::ranges::binary_search(links.terms, root)) root += '_';
   monitor.note(fmt::format("{} terms have no parent, and are joined under \"{}\": {}", roots.size(), root,
-                           preview(roots, 10)));
-  for (const std::string& term : roots) links.children.push_back({root, term});
+                           preview(pick(links.terms, roots), 10)));
+  links.terms.push_back(root);
+  links.children.push_back(roots);
+  links.annotations.emplace_back();
 }
 
-Indices merged(const Indices& a, const Indices& b) {
-  Indices both;
-  std::ranges::set_union(a, b, std::back_inserter(both));
-  return both;
+void nest_by_containment(NumberedLinks& links) {
+  const std::vector<Indices>& genes_of = links.annotations;
+  const std::vector<Indices> terms_of = inverted(genes_of, links.genes.size());
+  std::vector<Indices> above(links.terms.size());
+  parallel_for(above.size(), [&](std::size_t term) {
+    Indices own = genes_of[term];
+    if (own.empty()) return;
+    std::ranges::sort(own, {}, [&](Index gene) { return terms_of[gene].size(); });  // the most telling first
+    for (const Index other : terms_of[own.front()]) {
+      const Indices& its = genes_of[other];
+      if (std::pair(its.size(), std::size_t{other}) > std::pair(own.size(), term) &&
+          std::ranges::all_of(own.begin() + 1, own.end(),
+                              [&](Index gene) { return std::ranges::binary_search(its, gene); })) {
+        above[term].push_back(other);
+        if (its.size() == own.size()) break;  // its twin is below the later ones
+      }
+    }
+  });
+  links.children = inverted(above, above.size());
 }
 
 /// The kept terms, as curate() decides on each from the leaves up.
@@ -77,19 +103,14 @@ class Collapse {
       : full_(full),
         below_(full.genes_below()),
         tops_(full.terms.size()),
-        descendants_(full.terms.size()),
+        own_genes_(full.terms.size()),
+        kept_children_(full.terms.size()),
+        seen_from_(full.terms.size(), absent),
         heights_(full.terms.size()) {}
 
   /// Returns why the term was removed, or nothing if it stays.
   std::optional<std::string_view> decide(Index term, const CurationOptions& options) {
-    Indices nearest;
-    for (const Index child : full_.children[term]) nearest = merged(nearest, tops_[child]);
-    Indices deeper;
-    for (const Index child : nearest)
-      deeper.insert(deeper.end(), descendants_[child].begin(), descendants_[child].end());
-    std::ranges::sort(deeper);
-    deeper.erase(std::unique(deeper.begin(), deeper.end()), deeper.end());
-    std::erase_if(nearest, [&](Index child) { return std::ranges::binary_search(deeper, child); });
+    const Indices nearest = nearest_kept(term);
     std::size_t largest_child = 0;
     for (const Index child : nearest) {
       largest_child = std::max(largest_child, size_of(child));
@@ -102,33 +123,62 @@ class Collapse {
         return "add too little to a child";
       if (options.max_height > 0 && heights_[term] >= options.max_height) return "are too high";
     }
-    keep(term, nearest);
+    own_genes_[term] = genes_beyond(term, nearest);
     tops_[term] = {term};
-    descendants_[term] = merged(deeper, nearest);
+    kept_children_[term] = nearest;
     return {};
   }
 
-  [[nodiscard]] const OntologyLinks& kept() const { return kept_; }
+  [[nodiscard]] Ontology kept() && {
+    const Indices order = order_by_name(full_.terms);
+    const Indices places = positions_in(order, order.size());
+    NumberedLinks links{pick(full_.terms, order), full_.genes};
+    for (const Index term : order) {
+      links.children.push_back(pick(places, kept_children_[term]));
+      links.annotations.push_back(std::move(own_genes_[term]));
+    }
+    return Ontology::build(std::move(links), {});
+  }
 
  private:
   [[nodiscard]] std::size_t size_of(Index term) const { return compute::count_ones(below_.row(term)); }
 
-  void keep(Index term, const Indices& children) {
+  /// The kept terms below this one that are not also below another of them.
+  Indices nearest_kept(Index term) {
+    Indices nearest;
+    for (const Index child : full_.children[term])
+      nearest.insert(nearest.end(), tops_[child].begin(), tops_[child].end());
+    std::ranges::sort(nearest);
+    nearest.erase(std::unique(nearest.begin(), nearest.end()), nearest.end());
+    for (Indices waiting = nearest; !waiting.empty();) {
+      const Index above = waiting.back();
+      waiting.pop_back();
+      for (const Index below : kept_children_[above]) {
+        if (below >= nearest.front() && std::exchange(seen_from_[below], term) != term)
+          waiting.push_back(below);
+      }
+    }
+    std::erase_if(nearest, [&](Index child) { return seen_from_[child] == term; });
+    return nearest;
+  }
+
+  [[nodiscard]] Indices genes_beyond(Index term, const Indices& children) const {
     std::vector<Word> own(below_.row(term).begin(), below_.row(term).end());
     for (const Index child : children) {
-      kept_.children.push_back({full_.terms[term], full_.terms[child]});
       std::ranges::transform(own, below_.row(child), own.begin(),
                              [](Word all, Word its) { return all & ~its; });
     }
-    for_each_one(own, [&](Index gene) { kept_.genes.push_back({full_.terms[term], full_.genes[gene]}); });
+    Indices genes;
+    for_each_one(own, [&](Index gene) { genes.push_back(gene); });
+    return genes;
   }
 
   const Ontology& full_;
   BitMatrix below_;
   std::vector<Indices> tops_;  ///< The term itself if it is kept, and otherwise its nearest kept below.
-  std::vector<Indices> descendants_;  ///< The kept ones, of a kept term.
+  std::vector<Indices> own_genes_, kept_children_;  ///< Of the kept terms.
+  Indices seen_from_;                               ///< The last term whose search came by.
   std::vector<std::size_t> heights_;
-  OntologyLinks kept_;
 };
 
 }  // namespace
@@ -157,8 +207,12 @@ OntologyLinks annotate(const io::Obo& obo, const std::vector<Link>& annotations,
     }
   }
   monitor.dropped("parents that the ontology does not define", distinct(std::exchange(unknown, {})));
+  links.genes.reserve(annotations.size());
+  std::unordered_map<std::string_view, const std::string*> resolved;
   for (const auto& [id, gene] : annotations) {
-    if (const std::string* term = resolve(id)) links.genes.push_back({*term, gene});
+    const auto [entry, is_new] = resolved.try_emplace(id);
+    if (is_new) entry->second = resolve(id);
+    if (entry->second != nullptr) links.genes.push_back({*entry->second, gene});
   }
   if (links.genes.empty()) {
     throw InputError(
@@ -174,6 +228,9 @@ OntologyLinks link_sets(const std::vector<GeneSet>& sets, std::vector<Link> pare
                         const std::map<std::string, std::string>& ids, Monitor& monitor) {
   OntologyLinks links{.children = std::move(parents)};
   std::set<std::string_view> names;
+  std::size_t members = 0;
+  for (const GeneSet& set : sets) members += set.genes.size();
+  links.genes.reserve(members);
   for (const GeneSet& set : sets) {
     names.insert(set.name);
     for (const std::string& gene : set.genes) links.genes.push_back({set.name, gene});
@@ -212,36 +269,18 @@ void restrict_genes(OntologyLinks& links, const Names& genes, Monitor& monitor) 
   monitor.dropped("genes of the list that no term has", missing_from(distinct(genes), annotated));
 }
 
-void nest_by_containment(OntologyLinks& links) {
-  const Names terms = side(links.genes, &Link::term);
-  const Names genes = side(links.genes, &Link::member);
-  const NameIndex term_index(terms);
-  const NameIndex gene_index(genes);
-  BitMatrix members(terms.size(), genes.size());
-  for (const Link& link : links.genes) members.set(term_index.find(link.term), gene_index.find(link.member));
-  const BitMatrix terms_of = members.transposed();
-  const Indices sizes = terms_of.column_counts();
-  for (Index term = 0; term < terms.size(); ++term) {
-    std::vector<Word> containing(words_for(terms.size()), ~Word{0});
-    for_each_one(members.row(term), [&](Index gene) {
-      std::ranges::transform(containing, terms_of.row(gene), containing.begin(), std::bit_and());
-    });
-    for_each_one(containing, [&](Index other) {
-      if (sizes[other] > sizes[term] || other > term) links.children.push_back({terms[other], terms[term]});
-    });
-  }
-}
-
-Ontology curate(OntologyLinks links, const CurationOptions& options, Monitor& monitor) {
-  join_roots(links, monitor);
-  const Ontology full = Ontology::build(links);
+Ontology curate(const OntologyLinks& links, const CurationOptions& options, Monitor& monitor) {
+  NumberedLinks numbered = NumberedLinks::of(links);
+  if (options.by_containment) nest_by_containment(numbered);
+  join_roots(numbered, monitor);
+  const Ontology full = Ontology::build(std::move(numbered), links.source);
   Collapse collapse(full);
   std::map<std::string_view, Names> removed;
   for (Index term = 0; term < full.terms.size(); ++term) {
     if (const auto reason = collapse.decide(term, options)) removed[*reason].push_back(full.terms[term]);
   }
   for (const auto& [reason, terms] : removed) monitor.dropped(fmt::format("terms that {}", reason), terms);
-  Ontology curated = Ontology::build(collapse.kept());
+  Ontology curated = std::move(collapse).kept();
   if (curated.terms.size() == 1) monitor.warn("only the root is left; lower --min-genes or --min-distinct");
   return curated;
 }

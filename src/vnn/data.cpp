@@ -38,6 +38,12 @@ Names genes_of(const Names& features) {
   return distinct(std::move(genes));
 }
 
+Indices varying_genes(const BitMatrix& genotypes) {
+  const Indices counts = genotypes.column_counts();
+  return indices_where(counts.size(),
+                       [&](Index gene) { return counts[gene] > 0 && counts[gene] < genotypes.rows(); });
+}
+
 void add_alterations(BinaryTable& genotypes, const BinaryTable& calls, std::string_view type,
                      Monitor& monitor) {
   Join join = join_samples({&genotypes, &calls}, monitor);
@@ -54,6 +60,15 @@ void add_alterations(BinaryTable& genotypes, const BinaryTable& calls, std::stri
   }
   genotypes.samples = std::move(join.samples);
   genotypes.values = std::move(joined);
+}
+
+Indices ordered_by(const Indices& owners, std::size_t count, const Indices& rows) {
+  Indices next(count + 1);
+  for (const Index row : rows) ++next[owners[row] + 1];
+  std::partial_sum(next.begin(), next.end(), next.begin());
+  Indices ordered(rows.size());
+  for (const Index row : rows) ordered[next[owners[row]]++] = row;
+  return ordered;
 }
 
 Indices positions_in(const Indices& some, std::size_t count) {

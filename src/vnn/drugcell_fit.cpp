@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "oncoloom/core/error.hpp"
@@ -57,6 +58,15 @@ class Trainer {
     return options_.epochs.value_or((default_steps + per_epoch - 1) / per_epoch);
   }
 
+  /// Each proximal step shortens every block by the same amount, and few start longer than 0.3.
+  [[nodiscard]] std::size_t likely_rounds() const {
+    if (options_.max_terms == 0) return options_.rounds;
+    const std::size_t steps = options_.round_epochs * ((rows_.kept.size() - 1) / batch_size_ + 1);
+    const double rounds = 0.3 / (static_cast<double>(steps) * proximal_step_size * options_.group_lasso);
+    return static_cast<std::size_t>(
+        std::min(std::max(1.0, std::round(rounds)), static_cast<double>(options_.rounds)));
+  }
+
   void adam(std::size_t epochs, Monitor&& monitor) {
     nn::Adam optimiser(network_.parameters(), {.rate = options_.lr, .beta2 = 0.99, .epsilon = 1e-5});
     run(optimiser, epochs, monitor);
@@ -68,13 +78,12 @@ class Trainer {
     hierarchy.penalise(options_.l0, options_.group_lasso);
     nn::Proximal proximal(proximal_step_size);
     const std::size_t wanted = options_.max_terms.value_or(Options::most_terms);
-    const auto all = static_cast<double>(hierarchy.survivors().size());
-    // Most runs end on their size, so the terms removed show the progress better than the rounds do.
+    const auto likely = static_cast<double>(likely_rounds());
     double done = 0;
-    double pace = wanted > 0 ? 0.1 : 0;
     for (std::size_t round = 0; round < options_.rounds; ++round) {
-      const double next =
-          done + (1 - done) * std::max(pace, 1 / static_cast<double>(options_.rounds - round));
+      const double to_come =
+          std::max(likely - static_cast<double>(round), round + 1 < options_.rounds ? 1.2 : 1);
+      const double next = done + (1 - done) / to_come;
       Stage shrinking(monitor, done, (done + next) / 2);
       run(proximal, options_.round_epochs, shrinking);
       adam(options_.round_epochs, Stage(monitor, (done + next) / 2, next));
@@ -82,10 +91,6 @@ class Trainer {
       monitor.detail(fmt::format("epoch {}: {} terms are left", history_.loss.size(), left));
       if (left <= wanted) return;
       done = next;
-      if (wanted > 0) {
-        const double removed = std::log(all / static_cast<double>(left)) / static_cast<double>(round + 1);
-        pace = std::min(0.7, removed / std::log(static_cast<double>(left) / static_cast<double>(wanted)));
-      }
     }
   }
 
@@ -176,11 +181,17 @@ class Trainer {
 }  // namespace
 
 Archive fit_as_published(const Screen& screen, const Indices& rows, const Options& options, run::Unit& unit) {
+  const auto [least, most] = std::ranges::minmax(pick(screen.data.responses, rows));
+  if (least < -30 || most > 30 || most - least < 0.01F) {
+    unit.monitor.warn(
+        fmt::format("the responses run from {:.3g} to {:.3g}, but the paper's preset does not scale them, "
+                    "and suits those near 0 to 1",
+                    least, most));
+  }
   Trainer trainer(screen, {rows}, options, unit.random);
   const auto first = static_cast<double>(trainer.first_epochs());
-  const std::size_t likely_rounds =
-      options.max_terms == 0 ? options.rounds : std::min<std::size_t>(options.rounds, 4);
-  const double share = first / (first + static_cast<double>(2 * options.round_epochs * likely_rounds));
+  const double share =
+      first / (first + static_cast<double>(2 * options.round_epochs * trainer.likely_rounds()));
   trainer.adam(trainer.first_epochs(), Stage(unit.monitor, 0, share));
   if (options.rounds > 0) trainer.prune(Stage(unit.monitor, share, 1));
   return trainer.model();

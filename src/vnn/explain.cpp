@@ -6,6 +6,7 @@
 
 #include "oncoloom/compute/host.hpp"
 #include "oncoloom/compute/subsystem.hpp"
+#include "oncoloom/compute/wiring.hpp"
 #include "oncoloom/core/parallel.hpp"
 #include "oncoloom/core/ranking.hpp"
 #include "oncoloom/learn/spectral.hpp"
@@ -28,11 +29,14 @@ void keep_leading(std::vector<GeneEffect>& effects, std::size_t most) {
   effects.shrink_to_fit();
 }
 
-void centre_rows(Matrix<double>& values) {
+/// Each column counts as often as `counts` says.
+void centre_rows(Matrix<double>& values, const std::vector<double>& counts) {
+  const double all = std::reduce(counts.begin(), counts.end());
   for (std::size_t i = 0; i < values.rows(); ++i) {
-    const bool constant = std::ranges::min(values.row(i)) == std::ranges::max(values.row(i));
-    const double mean = stats::mean(values.row(i));
-    for (double& value : values.row(i)) value = constant ? 0 : value - mean;
+    const double first = values(i, 0);  // taken off first, so that a constant row becomes exactly zero
+    for (double& value : values.row(i)) value -= first;
+    const double mean = dot(values.row(i), counts) / all;
+    for (double& value : values.row(i)) value -= mean;
   }
 }
 
@@ -42,36 +46,84 @@ Matrix<double> centred_predictions(const Model& model, const Data& data) {
       model.evidence().found() ? model.predict_as_new(data) : model.predict(data);
   Matrix<double> predicted =
       Matrix<float>(data.cell_names.size(), data.drug_names.size(), pairs).transposed().cast<double>();
-  centre_rows(predicted);
+  centre_rows(predicted, std::vector<double>(predicted.cols(), 1));
   return predicted;
 }
+
+/// The cell lines that a term cannot tell apart, as one case each. That saves work, and keeps them tied.
+struct Cases {
+  explicit Cases(Indices numbers) : of_cell(std::move(numbers)) {
+    Indices place(of_cell.size() + 1, absent);
+    for (Index cell = 0; cell < of_cell.size(); ++cell) {
+      Index& own = place[of_cell[cell]];
+      if (own == absent) {
+        own = static_cast<Index>(firsts.size());
+        firsts.push_back(cell);
+        counts.push_back(0);
+      }
+      ++counts[of_cell[cell] = own];
+    }
+  }
+
+  void add_up(std::span<const double> by_cell, std::vector<double>& sums) const {
+    sums.assign(counts.size(), 0);
+    for (std::size_t cell = 0; cell < by_cell.size(); ++cell) sums[of_cell[cell]] += by_cell[cell];
+  }
+
+  /// Spearman's correlation over the cell lines, given the cases' sums of the other side's unit ranks.
+  [[nodiscard]] double spearman(std::span<const double> values, const std::vector<double>& other) const {
+    const std::vector<double> ranks = stats::rank(values).values;
+    std::vector<double> up_to(ranks.size() + 1);  // by rank among the cases, the cell lines so far
+    for (std::size_t i = 0; i < ranks.size(); ++i) up_to[static_cast<Index>(ranks[i])] += counts[i];
+    std::partial_sum(up_to.begin(), up_to.end(), up_to.begin());
+    double product = 0;
+    double squares = 0;
+    for (std::size_t i = 0; i < ranks.size(); ++i) {
+      const auto place = static_cast<Index>(ranks[i]);
+      const double centred = up_to[place - 1] + up_to[place] - up_to.back();
+      product += centred * other[i];
+      squares += centred * centred * counts[i];
+    }
+    return squares > 0 ? product / std::sqrt(squares) : not_available;
+  }
+
+  Indices of_cell;
+  Indices firsts;  ///< A cell line of each case.
+  std::vector<double> counts;
+};
 
 /// Ridge regression on the leading principal components of some features of the cell lines.
 class ComponentRidge {
  public:
-  /// `features` x cell lines.
-  explicit ComponentRidge(Matrix<double> features) {
-    centre_rows(features);
-    // Scores are summed from the features, so cell lines that are alike in those stay tied.
+  /// `features` x cases.
+  ComponentRidge(Matrix<double> features, const std::vector<double>& counts) {
+    centre_rows(features, counts);
+    const auto weighted = [&](std::vector<double> by_case) {
+      std::ranges::transform(by_case, counts, by_case.begin(), std::multiplies());
+      return by_case;
+    };
     const Matrix<double> loadings = learn::leading_eigenvectors(
-        [&](const Matrix<double>& vector) { return times(features, combine(features, vector.flat())); },
+        [&](const Matrix<double>& vector) {
+          return times(features, weighted(combine(features, vector.flat())));
+        },
         features.rows(), {.rank = term_width, .tolerance = 1e-8});
     double total = 0;
     for (std::size_t k = 0; k < term_width; ++k) {
       scores_[k] = combine(features, loadings.row(k));
-      total += squares_[k] = dot(scores_[k], scores_[k]);
+      total += squares_[k] = dot(scores_[k], weighted(scores_[k]));
     }
     // The scale of a state is arbitrary, so the penalty follows it.
     constexpr double ridge = 1e-3;
     for (double& squares : squares_) squares += ridge * total / term_width;
   }
 
-  [[nodiscard]] std::vector<double> fitted(std::span<const double> centred) const {
-    std::vector<double> sum(centred.size());
+  /// `sums` are each case's of a centred outcome.
+  [[nodiscard]] std::vector<double> fitted(std::span<const double> sums) const {
+    std::vector<double> values(sums.size());
     for (std::size_t k = 0; k < term_width && squares_[k] > 0; ++k) {
-      compute::add_scaled(dot(scores_[k], centred) / squares_[k], scores_[k], sum);
+      compute::add_scaled(dot(scores_[k], sums) / squares_[k], scores_[k], values);
     }
-    return sum;
+    return values;
   }
 
  private:
@@ -91,21 +143,34 @@ class ComponentRidge {
   std::array<double, term_width> squares_{};
 };
 
-/// The neurons of `terms`, and then `genes`, x cell lines.
-Matrix<double> features_of(const Indices& terms, const Indices& genes, const Matrix<float>& states,
-                           const BitMatrix& carriers) {
-  Matrix<double> features(terms.size() * term_width + genes.size(), states.cols());
+/// The neurons of `terms`, and then `genes`, x `cells`.
+Matrix<double> features_of(const Indices& terms, const Indices& genes, const Indices& cells,
+                           const Matrix<float>& states, const BitMatrix& carriers) {
+  Matrix<double> features(terms.size() * term_width + genes.size(), cells.size());
   std::size_t row = 0;
+  const auto add_row = [&](auto value) { std::ranges::transform(cells, features.row(row++).begin(), value); };
   for (const Index term : terms) {
-    for (std::size_t k = 0; k < term_width; ++k) {
-      std::ranges::copy(states.row(term * term_width + k), features.row(row++).begin());
-    }
+    for (std::size_t k = 0; k < term_width; ++k)
+      add_row([&](Index cell) { return states(term * term_width + k, cell); });
   }
-  for (const Index gene : genes) {
-    for_each_one(carriers.row(gene), [&](Index cell) { features(row, cell) = 1; });
-    ++row;
-  }
+  for (const Index gene : genes) add_row([&](Index cell) { return carriers(gene, cell) ? 1 : 0; });
   return features;
+}
+
+std::vector<Rlipp> leading_terms(std::span<const double> of_term, std::span<const double> of_children,
+                                 std::size_t most) {
+  constexpr double least_denominator = 0.1;
+  std::vector<double> ratios;
+  for (std::size_t term = 0; term < of_term.size(); ++term) {
+    const bool defined = of_children[term] >= least_denominator && !std::isnan(of_term[term]);
+    ratios.push_back(defined ? of_term[term] / of_children[term] : -HUGE_VAL);
+  }
+  std::vector<Rlipp> leading;
+  for (const Index term : largest(ratios, most)) {
+    leading.push_back(
+        {term, of_term[term], of_children[term], std::isinf(ratios[term]) ? not_available : ratios[term]});
+  }
+  return leading;
 }
 
 }  // namespace
@@ -131,52 +196,65 @@ std::vector<std::vector<GeneEffect>> rank_genes(const Model& model, const Data& 
   const BitMatrix carriers = data.genotypes.transposed();
   const Indices counts = data.genotypes.column_counts();
   std::vector<std::vector<GeneEffect>> ranked(predicted.rows());
-  for (std::size_t drug = 0; drug < predicted.rows(); ++drug) {
+  parallel_blocks(predicted.rows(), 32, [&](std::size_t first, std::size_t drugs) {
+    const Matrix<double> by_cell =
+        Matrix<double>(drugs, predicted.cols(), predicted.flat().subspan(first * predicted.cols()))
+            .transposed();
     for (Index gene = 0; gene < counts.size(); ++gene) {
       if (counts[gene] == 0 || counts[gene] == predicted.cols()) continue;
-      double sum = 0;
-      for_each_one(carriers.row(gene), [&](Index cell) { sum += predicted(drug, cell); });
+      std::vector<double> sums(drugs);
+      for_each_one(carriers.row(gene), [&](Index cell) { compute::add_scaled(1, by_cell.row(cell), sums); });
       const double frequency = counts[gene] / static_cast<double>(predicted.cols());
-      ranked[drug].push_back(effect_of(gene, sum / (counts[gene] * (1 - frequency)), frequency));
+      for (std::size_t d = 0; d < drugs; ++d)
+        ranked[first + d].push_back(effect_of(gene, sums[d] / (counts[gene] * (1 - frequency)), frequency));
     }
-    keep_leading(ranked[drug], most);
-  }
+    for (std::size_t d = 0; d < drugs; ++d) keep_leading(ranked[first + d], most);
+  });
   return ranked;
 }
 
-std::vector<std::vector<Rlipp>> rlipp(const Model& model, const Data& data, Monitor& monitor) {
-  constexpr double least_denominator = 0.1;
+std::vector<std::vector<Rlipp>> rlipp(const Model& model, const Data& data, std::size_t most,
+                                      Monitor& monitor) {
   const Ontology& ontology = model.ontology();
-  const Matrix<double> predicted = centred_predictions(model, data);
+  compute::Wiring wiring(ontology, data.genotypes.rows());
   const Matrix<float> states = model.states(data.genotypes);
+  const Matrix<double> predicted = centred_predictions(model, data);
   const BitMatrix carriers = data.genotypes.transposed();
-  std::vector<std::vector<double>> ranks;
-  for (std::size_t drug = 0; drug < predicted.rows(); ++drug) {
-    ranks.push_back(stats::unit_vector(stats::rank(predicted.row(drug)).values));
-  }
-
-  std::vector<std::vector<Rlipp>> all(predicted.rows(), std::vector<Rlipp>(ontology.terms.size()));
-  std::atomic<std::size_t> done = 0;
-  parallel_for(ontology.genes.empty() ? 0 : ontology.terms.size(), [&](std::size_t t) {
-    const auto term = static_cast<Index>(t);
-    const ComponentRidge own(features_of({term}, {}, states, carriers));
-    const ComponentRidge below(
-        features_of(ontology.children[term], ontology.annotations[term], states, carriers));
-    for (std::size_t drug = 0; drug < all.size(); ++drug) {
-      const auto spearman = [&](const ComponentRidge& ridge) {
-        return dot(stats::unit_vector(stats::rank(ridge.fitted(predicted.row(drug))).values), ranks[drug]);
-      };
-      Rlipp& score = all[drug][term] = {term, spearman(own), spearman(below)};
-      if (score.of_children >= least_denominator) score.ratio = score.of_term / score.of_children;
-    }
-    monitor.progress("RLIPP", static_cast<double>(++done) / static_cast<double>(ontology.terms.size()));
+  std::vector<std::vector<double>> ranks(predicted.rows());
+  parallel_for(ranks.size(), [&](std::size_t drug) {
+    ranks[drug] = stats::unit_vector(stats::rank(predicted.row(drug)).values);
   });
-  for (std::vector<Rlipp>& scores : all) {
-    std::ranges::stable_sort(scores, std::greater(), [](const Rlipp& score) {
-      return std::isnan(score.ratio) ? -HUGE_VAL : score.ratio;
-    });
-  }
-  return all;
+  const auto terms = static_cast<Index>(ontology.terms.size());
+  compute::Wiring::Scratch scratch;
+  wiring.list_carriers(data.genotypes, all_indices(data.genotypes.rows()));
+  wiring.find_cases({0, terms}, scratch);
+
+  Matrix<double> of_term(predicted.rows(), terms);
+  std::ranges::fill(of_term.flat(), not_available);
+  Matrix<double> of_children = of_term;
+  std::atomic<std::size_t> done = 0;
+  parallel_for(ontology.genes.empty() ? 0 : terms, [&](std::size_t from_root) {  // the largest first
+    const auto term = static_cast<Index>(terms - 1 - from_root);
+    const Cases cases(wiring.cases_of(term));
+    const ComponentRidge own(features_of({term}, {}, cases.firsts, states, carriers), cases.counts);
+    const ComponentRidge below(
+        features_of(ontology.children[term], ontology.annotations[term], cases.firsts, states, carriers),
+        cases.counts);
+    std::vector<double> sums;
+    std::vector<double> rank_sums;
+    for (std::size_t drug = 0; drug < ranks.size(); ++drug) {
+      cases.add_up(predicted.row(drug), sums);
+      cases.add_up(ranks[drug], rank_sums);
+      of_term(drug, term) = cases.spearman(own.fitted(sums), rank_sums);
+      of_children(drug, term) = cases.spearman(below.fitted(sums), rank_sums);
+    }
+    monitor.progress("RLIPP", static_cast<double>(++done) / terms);
+  });
+  std::vector<std::vector<Rlipp>> leading(predicted.rows());
+  parallel_for(leading.size(), [&](std::size_t drug) {
+    leading[drug] = leading_terms(of_term.row(drug), of_children.row(drug), most);
+  });
+  return leading;
 }
 
 }  // namespace oncoloom::vnn

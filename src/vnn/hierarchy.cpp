@@ -1,76 +1,116 @@
 #include "oncoloom/vnn/hierarchy.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <atomic>
 
 #include "oncoloom/compute/linear.hpp"
+#include "oncoloom/core/parallel.hpp"
 
 namespace oncoloom::vnn {
 
 using compute::Tensor;
 using compute::term_width;
-using compute::View;
-
-namespace {
-
-/// Parents before children, but ascending within each run of unrelated terms: the CPU fetches memory ahead
-/// only in that direction.
-Indices parents_first(const Ontology& ontology) {
-  Indices run_of(ontology.terms.size());
-  Index run = 0;
-  for (std::size_t term = 0; term < run_of.size(); ++term) {
-    const Indices& children = ontology.children[term];
-    if (!children.empty() && run_of[children.back()] == run) ++run;
-    run_of[term] = run;
-  }
-  Indices order = all_indices(run_of.size());
-  std::ranges::stable_sort(order, std::greater(), [&](Index term) { return run_of[term]; });
-  return order;
-}
-
-}  // namespace
+using compute::Wiring;
 
 Hierarchy::Hierarchy(const Ontology& ontology, nn::Parameters& parameters, std::size_t max_cells, Bias bias,
                      Random* random)
     : ontology_(ontology),
-      parents_(ontology.terms.size()),
-      backward_order_(parents_first(ontology)),
-      terms_(parameters, "terms", ontology.terms.size(), term_width, compute::padded_cases(max_cells),
-             random),
-      by_case_(compute::padded_cases(max_cells), compute::case_stride) {
-  std::vector<std::size_t> link_fan_in;
-  std::vector<std::size_t> block_fan_in;
-  std::size_t most_genes = 0;
-  Index inner_terms = 0;
-  for (Index term = 0; term < ontology.terms.size(); ++term) {
-    const std::size_t genes = ontology.annotations[term].size();
-    const Indices& children = ontology.children[term];
-    const std::size_t fan_in = term_width * children.size() + genes;
-    link_fan_in.insert(link_fan_in.end(), genes, fan_in);
-    for (const Index child : children) {
-      parents_[child].push_back({term, static_cast<Index>(block_fan_in.size())});
-      block_fan_in.push_back(fan_in);
-    }
-    first_link_.push_back(static_cast<Index>(link_fan_in.size()));
-    first_block_.push_back(static_cast<Index>(block_fan_in.size()));
-    delta_slot_.push_back(children.empty() ? 0 : ++inner_terms);
-    most_genes = std::max(most_genes, genes);
+      wiring_(ontology, max_cells),
+      units_(parameters, "terms", ontology.terms.size(), term_width, random),
+      block_gradients_(wiring_.blocks().size(), term_width * term_width),
+      root_state_(term_width, Wiring::padded(max_cells)),
+      root_delta_(term_width, Wiring::padded(max_cells)) {
+  Indices link_fan_in;
+  Indices block_fan_in;
+  for (const Wiring::Term& term : wiring_.terms()) {
+    const auto fan_in = static_cast<Index>(term_width * term.blocks + term.links);
+    link_fan_in.insert(link_fan_in.end(), term.links, fan_in);
+    block_fan_in.insert(block_fan_in.end(), term.blocks, fan_in);
   }
-  const auto by_row = [&](const std::vector<std::size_t>& fan_in) {
+  const auto by_row = [&](const Indices& fan_in) {
     return small_uniform(random, [&fan_in](std::size_t row, std::size_t) { return fan_in[row]; });
   };
-  const std::size_t links = link_fan_in.size();
-  gates_ = &parameters.add("terms.gates", {links, 1}, small_uniform(random, ontology.genes.size()));
+  gates_ = &parameters.add("terms.gates", {wiring_.links(), 1}, small_uniform(random, ontology.genes.size()));
   // The authors' proximal step divides these by 1.001.
-  direct_ = &parameters.add("terms.direct", {links, term_width}, by_row(link_fan_in), {.decay = 1e-3F});
+  direct_ =
+      &parameters.add("terms.direct", {wiring_.links(), term_width}, by_row(link_fan_in), {.decay = 1e-3F});
   blocks_ =
       &parameters.add("terms.blocks", {block_fan_in.size(), term_width * term_width}, by_row(block_fan_in));
-  if (bias == Bias::each_neuron) terms_.add_bias(parameters, "terms", {});
-  deltas_ = Tensor((inner_terms + 1) * term_width, by_case_.rows);
-  gate_gradients_ = Tensor(links, 1);
-  direct_gradients_ = Tensor(links, term_width);
-  block_gradients_ = Tensor(block_fan_in.size(), term_width * term_width);
-  by_link_ = Tensor(most_genes, compute::case_stride);
+  if (bias == Bias::each_neuron) units_.add_bias(parameters, "terms", {});
+  terms_ = {&wiring_, units_.arrays(), gates_->value, direct_->value, blocks_->value, block_gradients_};
+  terms_.root_delta = root_delta_;
+  divide_work(max_cells);
+}
+
+double Hierarchy::training_bytes(const Ontology& ontology, const BitMatrix& genotypes) {
+  const auto cells = static_cast<double>(genotypes.rows());
+  const Indices carriers = genotypes.column_counts();
+  std::vector<double>
+      altered;  // the cell lines with an altered gene below each term, if genes are independent
+  double entries = 0;
+  double weights = 0;
+  for (std::size_t term = 0; term < ontology.terms.size(); ++term) {
+    double none = 1;
+    const auto add = [&](double count, double more_weights) {
+      none *= 1 - count / cells;
+      entries += count;
+      weights += more_weights;
+    };
+    for (const Index gene : ontology.annotations[term]) add(carriers[gene], term_width + 1);
+    for (const Index child : ontology.children[term]) add(altered[child], term_width * term_width);
+    // A case takes ten floats, but about two of these cell lines share one.
+    entries += 6 * altered.emplace_back(cells * (1 - none)) + 10 * Wiring::case_group;
+    weights += 7 * term_width;
+  }
+  return sizeof(float) * (entries + 6 * weights);
+}
+
+void Hierarchy::divide_work(std::size_t max_cells) {
+  // In about a tenth of a nanosecond. A share must be worth handing to another thread.
+  constexpr std::size_t least_work = 400'000;
+  std::size_t work = 0;
+  for (Index t = 0; t < ontology_.terms.size(); ++t) {
+    const Indices& children = ontology_.children[t];
+    if (t == 0 || (!children.empty() && children.back() >= levels_.back().front().terms.first))
+      levels_.emplace_back();
+    if (levels_.back().empty() || work >= least_work) {
+      levels_.back().push_back({{t, t}});
+      work = 0;
+    }
+    const Wiring::Term& term = wiring_.terms()[t];
+    work += (8 + term.links / 4 + 4 * (term.blocks + term.parents)) * (max_cells + 100);
+    compute::TermRange& range = levels_.back().back().terms;
+    ++range.end;
+    most_links_ = std::max(most_links_, links_of(range));
+  }
+}
+
+std::size_t Hierarchy::links_of(compute::TermRange range) const {
+  const Wiring::Term& last = wiring_.terms()[range.end - 1];
+  return last.first_link + last.links - wiring_.terms()[range.first].first_link;
+}
+
+template <class Work>
+void Hierarchy::for_each_share(Direction direction, const Work& work) {
+  const auto threads = static_cast<std::size_t>(thread_count());
+  if (workspaces_.size() < threads) workspaces_.resize(threads);
+  for (std::size_t k = 0; k < levels_.size(); ++k) {
+    std::vector<Share>& shares = levels_[direction == Direction::up ? k : levels_.size() - 1 - k];
+    std::atomic<std::size_t> next = 0;
+    const auto take_turns = [&](std::size_t worker) {
+      const compute::FlushDenormals flush;
+      Workspace& own = workspaces_[worker];
+      for (std::size_t i = next++; i < shares.size(); i = next++) {
+        if (own.for_passes.empty()) {
+          own = {.for_passes = Tensor(1, compute::term_scratch(root_state_.cols, most_links_)),
+                 .gate_gradients = Tensor(most_links_, 1),
+                 .direct_gradients = Tensor(most_links_, term_width)};
+        }
+        work(shares[i], own);
+      }
+    };
+    parallel_for(std::min(threads, shares.size()), std::cref(take_turns));
+  }
 }
 
 void Hierarchy::penalise(double l0, double group_lasso) {
@@ -80,93 +120,65 @@ void Hierarchy::penalise(double l0, double group_lasso) {
 }
 
 void Hierarchy::load(const BitMatrix& genotypes, std::span<const Index> cells) {
-  if (cases_ > 0 && std::ranges::equal(cells, loaded_cells_)) return;
+  if (!values_.empty() && std::ranges::equal(cells, loaded_cells_)) return;
   loaded_cells_.assign(cells.begin(), cells.end());
-  cases_ = compute::padded_cases(cells.size());
+  wiring_.list_carriers(genotypes, cells);
+  for_each_share(Direction::up,
+                 [&](const Share& share, Workspace& own) { wiring_.find_cases(share.terms, own.for_cases); });
+  if (const std::size_t cases = wiring_.number_cases(); cases > values_.rows) {
+    const std::size_t room = Wiring::padded(values_.empty() ? cases : cases + cases / 8);
+    values_ = {};  // so that the two are never held at once
+    terms_.values = values_ = Tensor(room, compute::case_stride);
+    cases_ = Tensor(2, room);
+    terms_.cases = {cases_.top(1), cases_.row_range(1, 1)};
+  }
+  compute::fill(root_delta_, 0);
+  reweigh_ = false;
+}
 
-  // A counting sort. Counts sit two places up, so that placing the carriers leaves each start in its own.
-  Indices& starts = carrier_starts_;
-  starts.assign(genotypes.cols() + 2, 0);
-  for (const Index cell : cells) for_each_one(genotypes.row(cell), [&](Index gene) { ++starts[gene + 2]; });
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  carriers_.resize(starts.back());
-  for (Index i = 0; i < cells.size(); ++i) {
-    for_each_one(genotypes.row(cells[i]), [&](Index gene) { carriers_[starts[gene + 1]++] = i; });
-  }
+void Hierarchy::weigh(const compute::Cases& cells) {
+  const Wiring::Term& root = wiring_.terms().back();
+  compute::fill(cases_.col_range(root.first_case, root.cases), 0);
+  compute::copy(cells.counts, terms_.cases.counts.col_range(root.first_case, cells.counts.cols));
+  compute::copy(cells.sums, terms_.cases.sums.col_range(root.first_case, cells.sums.cols));
+  terms_.cases.rows = cells.rows;
+  terms_.cases.sum = cells.sum;
+  reweigh_ = true;
+}
 
-  first_mutation_.assign(1, 0);
-  for (const Indices& genes : ontology_.annotations) {
-    Index end = first_mutation_.back();
-    for (const Index gene : genes) end += starts[gene + 1] - starts[gene];
-    first_mutation_.push_back(end);
-  }
-  const std::size_t mutations = first_mutation_.back();
-  if (mutations >= listed_.size()) {
-    listed_.resize(mutations + mutations / 16 + 1);
-    mutation_links_ = compute::IndexBuffer(listed_.size());
-    mutation_cases_ = compute::IndexBuffer(listed_.size());
-  }
-  const auto list = [&](compute::IndexBuffer& to, auto append) {
-    auto end = listed_.begin();
-    for (const Indices& genes : ontology_.annotations) {
-      for (Index link = 0; link < genes.size(); ++link) {
-        end = append(end, link, starts[genes[link]], starts[genes[link] + 1] - starts[genes[link]]);
-      }
-    }
-    to.assign(std::span(listed_).first(mutations));
-  };
-  list(mutation_links_,
-       [](auto end, Index link, Index, Index count) { return std::fill_n(end, count, link); });
-  list(mutation_cases_, [&](auto end, Index, Index first, Index count) {
-    return std::copy_n(carriers_.begin() + first, count, end);
+void Hierarchy::forward(compute::Statistics statistics) {
+  for_each_share(Direction::up, [&](const Share& share, Workspace& own) {
+    compute::terms_forward(terms_, share.terms, statistics, reweigh_, own.for_passes);
   });
+  reweigh_ = false;
+  compute::term_state(terms_, static_cast<Index>(ontology_.terms.size() - 1), root_state_);
 }
 
-compute::GeneLinks Hierarchy::gene_links(std::size_t term) const {
-  const std::size_t mutations = first_mutation_[term + 1] - first_mutation_[term];
-  const std::size_t links = first_link_[term + 1] - first_link_[term];
-  return {mutation_links_.range(first_mutation_[term], mutations),
-          mutation_cases_.range(first_mutation_[term], mutations),
-          gates_->value.row_range(first_link_[term], links),
-          direct_->value.row_range(first_link_[term], links)};
+Matrix<float> Hierarchy::state(std::size_t term) const {
+  const Tensor by_case(term_width, wiring_.terms()[term].cases);
+  compute::term_state(terms_, static_cast<Index>(term), by_case);
+  return compute::download(by_case).select(all_indices(term_width), wiring_.cases_of(term));
 }
 
-void Hierarchy::forward(const compute::Cases& cases, float momentum) const {
-  for (std::size_t term = 0; term < ontology_.terms.size(); ++term) {
-    const View input = terms_.input(term).left(cases_);
-    compute::gene_input(gene_links(term), by_case_, input);
-    std::size_t block = first_block_[term];
-    for (const Index child : ontology_.children[term]) {
-      compute::add_child(blocks_->value.row_range(block++, 1), state(child), input);
-    }
-    terms_.forward(term, cases, momentum);
-  }
-}
-
-void Hierarchy::forward() const {
-  const compute::FlushDenormals flush;
-  forward({.shares = {.cols = cases_}}, -1);
-}
-
-void Hierarchy::backward(const compute::Cases& cases, float head_weight, nn::Optimiser& optimiser,
-                         compute::Total& heads_loss) const {
-  for (const Index term : backward_order_) {
-    const View own = delta(term);
-    if (term + 1 < ontology_.terms.size()) compute::fill(own, 0);
-    for (const auto& [parent, block] : parents_[term]) {
-      compute::add_child_backward(blocks_->value.row_range(block, 1), state(term), delta(parent),
-                                  block_gradients_.row_range(block, 1), own);
-    }
-    terms_.backward(term, cases, head_weight, own, heads_loss);
-    const compute::GeneLinks links = gene_links(term);
-    compute::gene_input_backward(links, by_case_, by_link_, own,
-                                 gate_gradients_.row_range(first_link_[term], links.gates.rows),
-                                 direct_gradients_.row_range(first_link_[term], links.gates.rows));
-  }
-  optimiser.update(*gates_, gate_gradients_);
-  optimiser.update(*direct_, direct_gradients_);
+void Hierarchy::backward(float head_weight, nn::Optimiser& optimiser) {
+  for_each_share(Direction::down, [&](Share& share, Workspace& own) {
+    const auto [first, end] = share.terms;
+    const std::size_t links = links_of(share.terms);
+    const compute::LinkGradients gradients{own.gate_gradients.top(links), own.direct_gradients.top(links)};
+    compute::terms_backward(terms_, share.terms, head_weight, gradients, own.for_passes, share.heads_loss);
+    optimiser.update_rows(*gates_, gradients.gates, wiring_.terms()[first].first_link);
+    optimiser.update_rows(*direct_, gradients.direct, wiring_.terms()[first].first_link);
+    units_.update(optimiser, first, end - first);
+  });
   optimiser.update(*blocks_, block_gradients_);
-  terms_.update(optimiser);
+}
+
+double Hierarchy::take_heads_loss() {
+  double sum = 0;
+  for (std::vector<Share>& shares : levels_) {
+    for (Share& share : shares) sum += share.heads_loss.take();
+  }
+  return sum;
 }
 
 }  // namespace oncoloom::vnn

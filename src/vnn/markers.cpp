@@ -1,11 +1,14 @@
 #include "vnn/markers.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "oncoloom/compute/host.hpp"
 #include "oncoloom/compute/linear.hpp"
+#include "oncoloom/core/error.hpp"
+#include "oncoloom/core/parallel.hpp"
 #include "oncoloom/core/ranking.hpp"
 #include "oncoloom/learn/solve.hpp"
 #include "oncoloom/stats/metrics.hpp"
@@ -22,63 +25,123 @@ constexpr double ridge = 100;
 /// What is peculiar to one drug counts towards a gene's effect only beyond so many standard errors.
 constexpr double clear_z = 3;
 
-/// Z (Z'Z / cells + noise_floor I)^-1, through whichever side of Z is the smaller.
-Matrix<double> whitened(const Matrix<float>& z) {
-  const compute::Tensor values(z);
-  const bool by_drug = z.cols() <= z.rows();
-  const std::size_t size = std::min(z.rows(), z.cols());
-  const compute::Tensor product(size, size);
-  compute::multiply({values, by_drug}, {values, !by_drug}, product);
-  Matrix<double> gram = compute::download(product).cast<double>();
-  for (double& sum : gram.flat()) sum /= static_cast<double>(z.rows());
-  if (by_drug) return learn::solve_with_ridge(std::move(gram), noise_floor, z.cast<double>());
-  return learn::solve_with_ridge(std::move(gram), noise_floor, z.transposed().cast<double>()).transposed();
+/// The work grows with the cube of the lesser of the cell lines and the drugs.
+constexpr std::size_t max_side = 10000;
+constexpr std::size_t drugs_at_once = 64;
+
+using compute::Tensor;
+using compute::View;
+
+/// Scales each column's non-zero values to a mean of zero and a variance of one, and returns their
+/// deviations.
+std::vector<double> standardise(Matrix<float>& z) {
+  std::vector<double> tested(z.cols());
+  std::vector<double> means(z.cols());  // averaging repeated measurements can move a drug's a little
+  std::vector<double> sds(z.cols());
+  const auto for_each = [&](auto visit) {
+    for (std::size_t cell = 0; cell < z.rows(); ++cell) {
+      for (std::size_t d = 0; d < z.cols(); ++d) visit(z(cell, d), d);
+    }
+  };
+  for_each([&](float residual, std::size_t d) {
+    tested[d] += residual != 0 ? 1 : 0;
+    means[d] += residual;
+  });
+  for (std::size_t d = 0; d < z.cols(); ++d) means[d] /= std::max(1.0, tested[d]);
+  for_each([&](float& residual, std::size_t d) {
+    residual -= static_cast<float>(means[d]) * (residual != 0 ? 1.0F : 0.0F);
+    sds[d] += static_cast<double>(residual) * residual;
+  });
+  for (std::size_t d = 0; d < z.cols(); ++d) sds[d] = std::sqrt(sds[d] / std::max(1.0, tested[d]));
+  for_each([&](float& residual, std::size_t d) {
+    residual = sds[d] > 0 ? static_cast<float>(residual / sds[d]) : 0;
+  });
+  return sds;
 }
 
-/// The sum of the rows of `values` that `cells` has. Their columns are centred, so it is a covariance.
-void sum_over(std::span<const Word> cells, const Matrix<double>& values, std::span<double> sums) {
-  std::ranges::fill(sums, 0.0);
-  for_each_one(cells, [&](Index cell) { compute::add_scaled(1, values.row(cell), sums); });
+/// out = a b, in blocks of rows that threads share.
+void multiply_in_blocks(compute::Factor a, compute::Factor b, View out) {
+  parallel_blocks(out.rows, 256, [&](std::size_t first, std::size_t count) {
+    compute::multiply(
+        {a.transpose ? a.view.col_range(first, count) : a.view.row_range(first, count), a.transpose}, b,
+        out.row_range(first, count));
+  });
+}
+
+/// Z (Z'Z / cells + noise_floor I)^-1, through whichever side of Z is the smaller.
+Tensor whitened(View z) {
+  const bool by_drug = z.cols <= z.rows;
+  const std::size_t size = std::min(z.rows, z.cols);
+  const Tensor square(size, size);
+  multiply_in_blocks({z, by_drug}, {z, !by_drug}, square);
+  Matrix<double> gram = compute::download(square).cast<double>();
+  for (double& sum : gram.flat()) sum /= static_cast<double>(z.rows);
+  compute::upload(learn::invert_with_ridge(std::move(gram), noise_floor).cast<float>().flat(), square);
+  Tensor white(z.rows, z.cols);
+  multiply_in_blocks(by_drug ? z : View(square), by_drug ? View(square) : z, white);
+  return white;
+}
+
+/// For each of `genes`, the sum of its carriers' rows. The columns are centred, so it is a covariance.
+Matrix<float> sums_over(const compute::SparseRows& carriers, compute::IndexView genes, View values) {
+  const Tensor sums(genes.size, values.cols);
+  compute::add_sparse_product(carriers, genes, values, sums);
+  return compute::download(sums);
 }
 
 }  // namespace
 
 MarkerSearch::MarkerSearch(const BitMatrix& genotypes, const Measured& measured)
-    : carriers_(genotypes.transposed()) {
-  Matrix<float> z = measured.residuals().transposed();
-  for (std::size_t d = 0; d < z.rows(); ++d) {
-    // Averaging repeated measurements can move a drug's mean a little.
-    const auto tested = static_cast<double>(std::ranges::count_if(z.row(d), [](float r) { return r != 0; }));
-    const double mean = std::accumulate(z.row(d).begin(), z.row(d).end(), 0.0) / std::max(1.0, tested);
-    double squares = 0;
-    for (float& residual : z.row(d)) {
-      if (residual != 0) residual -= static_cast<float>(mean);
-      squares += static_cast<double>(residual) * residual;
-    }
-    const double sd = drug_sds_.emplace_back(std::sqrt(squares / std::max(1.0, tested)));
-    for (float& residual : z.row(d)) residual = sd > 0 ? static_cast<float>(residual / sd) : 0;
-  }
-  z = z.transposed();
-
+    : carriers_(genotypes.transposed()), white_variances_(measured.drugs.size()) {
+  Matrix<float> z = measured.residuals();
+  drug_sds_ = standardise(z);
+  standard_ = Tensor(std::exchange(z, {}));
   // Whitening stops general sensitivity, which every drug shares, from drowning out a marker of a few drugs.
-  const Matrix<double> white = whitened(z);
-  standard_ = z.cast<double>();
-  const auto cells = static_cast<double>(z.rows());
-  const double by_chance = dot(standard_.flat(), white.flat()) / cells;
-  std::vector<double> plain_sum(z.cols());
-  std::vector<double> white_sum(z.cols());
-  for (std::size_t gene = 0; gene < carriers_.rows(); ++gene) {
-    sum_over(carriers_.row(gene), standard_, plain_sum);
-    sum_over(carriers_.row(gene), white, white_sum);
+  white_ = whitened(standard_);
+  score_genes();
+}
+
+double MarkerSearch::bytes_for(std::size_t cells, std::size_t drugs) {
+  const std::size_t side = std::min(cells, drugs);
+  if (side > max_side) {
+    throw InputError(
+        fmt::format("a screen may have over {} cell lines or over {} drugs, but not both; this has {} and {}",
+                    max_side, max_side, cells, drugs));
+  }
+  return static_cast<double>(2 * sizeof(float) * cells * drugs + 3 * sizeof(double) * side * side);
+}
+
+void MarkerSearch::score_genes() {
+  const auto cells = static_cast<double>(standard_.rows);
+  const compute::SparseRows carriers(carriers_);
+  const compute::IndexBuffer genes(all_indices(carriers_.rows()));
+  // For each block of drugs, what each gene explains, and then what chance would.
+  Matrix<double> parts((standard_.cols + drugs_at_once - 1) / drugs_at_once, genes.size + 1);
+  parallel_blocks(standard_.cols, drugs_at_once, [&](std::size_t first, std::size_t count) {
+    const std::span<double> own = parts.row(first / drugs_at_once);
+    const Matrix<float> plain = compute::download(standard_.col_range(first, count));
+    const Matrix<float> white = compute::download(white_.col_range(first, count));
+    const Matrix<float> plain_sums = sums_over(carriers, genes, Tensor(plain));
+    const Matrix<float> white_sums = sums_over(carriers, genes, Tensor(white));
+    for (std::size_t gene = 0; gene < genes.size; ++gene)
+      own[gene] = dot(plain_sums.row(gene), white_sums.row(gene));
+    own.back() = dot(plain.flat(), white.flat()) / cells;
+    for (std::size_t cell = 0; cell < white.rows(); ++cell) {
+      for (std::size_t d = 0; d < count; ++d)
+        white_variances_[first + d] += white(cell, d) * white(cell, d) / cells;
+    }
+  });
+  std::vector<double> explained(parts.cols());
+  for (std::size_t block = 0; block < parts.rows(); ++block)
+    compute::add_scaled(1, parts.row(block), explained);
+  const double by_chance = explained.back();
+  for (std::size_t gene = 0; gene < genes.size; ++gene) {
     const double count = compute::count_ones(carriers_.row(gene));
     const double squares = count * (1 - count / cells);
     scores_.push_back(squares > 0 && by_chance > 0
-                          ? (dot(plain_sum, white_sum) / by_chance - squares) / (squares + score_carriers)
+                          ? (explained[gene] / by_chance - squares) / (squares + score_carriers)
                           : not_available);
   }
-  // Without this part, each pattern is damped by its share of noise, so similar drugs pool their evidence.
-  peculiar_ = Matrix<double>(z.rows(), z.cols());
-  compute::add_scaled(noise_floor, white.flat(), peculiar_.flat());
 }
 
 std::vector<double> MarkerSearch::standard_scores() const {
@@ -99,13 +162,10 @@ Markers MarkerSearch::fit(const Indices& candidates, std::size_t most) const {
   const BitMatrix carriers = carriers_.select_rows(markers.genes);
   const auto cells = static_cast<double>(carriers.cols());
   Matrix<double> gram(carriers.rows(), carriers.rows());
-  Matrix<double> moments(carriers.rows(), drug_sds_.size());
-  std::vector<double> peculiar(drug_sds_.size());
-  std::vector<double> variances(drug_sds_.size());
-  for (std::size_t cell = 0; cell < peculiar_.rows(); ++cell) {
-    for (std::size_t d = 0; d < variances.size(); ++d)
-      variances[d] += std::pow(peculiar_(cell, d), 2) / cells;
-  }
+  const compute::SparseRows listed(carriers);
+  const compute::IndexBuffer all(all_indices(carriers.rows()));
+  Matrix<double> moments = sums_over(listed, all, standard_).cast<double>();
+  const Matrix<float> white = sums_over(listed, all, white_);
   for (std::size_t i = 0; i < carriers.rows(); ++i) {
     const double frequency = compute::count_ones(carriers.row(i)) / cells;
     markers.frequencies.push_back(static_cast<float>(frequency));
@@ -113,12 +173,12 @@ Markers MarkerSearch::fit(const Indices& candidates, std::size_t most) const {
       gram(i, j) = compute::count_shared(carriers.row(i), carriers.row(j)) -
                    frequency * compute::count_ones(carriers.row(j));
     }
-    sum_over(carriers.row(i), standard_, moments.row(i));
-    sum_over(carriers.row(i), peculiar_, peculiar);
-    for (std::size_t d = 0; d < peculiar.size(); ++d) {
-      const double by_chance = clear_z * clear_z * gram(i, i) * variances[d];
-      const double square = peculiar[d] * peculiar[d];
-      moments(i, d) -= square > by_chance ? peculiar[d] * by_chance / square : peculiar[d];
+    // noise_floor times the whitened responses is the part that few drugs share. Without it, each pattern is
+    // damped by its share of noise, so similar drugs pool their evidence.
+    for (std::size_t d = 0; d < white.cols(); ++d) {
+      const double sum = white(i, d);
+      const double by_chance = clear_z * clear_z * gram(i, i) * white_variances_[d];
+      moments(i, d) -= noise_floor * (sum * sum > by_chance ? by_chance / sum : sum);
     }
   }
   markers.effects = learn::solve_with_ridge(std::move(gram), ridge, moments.transposed());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "oncoloom/compute/buffer.hpp"
 #include "oncoloom/vnn/data.hpp"
 
 namespace oncoloom::vnn {
@@ -17,8 +18,11 @@ struct Markers {
 /// Only genes that move the responses across many carriers carry over.
 class MarkerSearch {
  public:
-  /// `genotypes` are those of the measured cell lines, and must outlive it.
+  /// `genotypes` are those of the measured cell lines.
   MarkerSearch(const BitMatrix& genotypes, const Measured& measured);
+
+  /// About what one takes. Throws InputError if both sizes are past what it can invert in minutes.
+  [[nodiscard]] static double bytes_for(std::size_t cells, std::size_t drugs);
 
   /// Each gene's score in standard deviations from the mean, and at most a few, so that no gene outweighs
   /// all the others. Zero for a gene that does not vary.
@@ -27,10 +31,13 @@ class MarkerSearch {
   [[nodiscard]] Markers fit(const Indices& candidates, std::size_t most) const;
 
  private:
+  void score_genes();
+
   BitMatrix carriers_;  ///< Genes x cell lines.
   std::vector<double> drug_sds_;
-  Matrix<double> standard_;  ///< Cell lines x drugs: the responses, standardised within drugs.
-  Matrix<double> peculiar_;  ///< The part of those that few drugs share.
+  compute::Tensor standard_;  ///< Cell lines x drugs: the responses, standardised within drugs.
+  compute::Tensor white_;     ///< The same, whitened.
+  std::vector<double> white_variances_;
   /// How much more of all the drugs' responses each gene explains than chance would. It counts for little
   /// with few carriers, and is NaN with none.
   std::vector<double> scores_;

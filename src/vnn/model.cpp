@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "oncoloom/core/parallel.hpp"
 #include "oncoloom/nn/training.hpp"
 #include "oncoloom/vnn/network.hpp"
 
@@ -12,7 +13,7 @@ namespace {
 using compute::term_width;
 
 /// Memory grows with terms x cell lines, so a pass takes a limited number.
-constexpr std::size_t cells_at_once = 128;
+constexpr std::size_t cells_at_once = 512;
 
 /// Format 1 kept the whole ontology, with zeros for the pruned links.
 void compact_format_1(Archive& model, Description& description) {
@@ -63,18 +64,17 @@ Matrix<float> Model::states(const BitMatrix& genotypes, std::size_t first_term) 
                       Hierarchy::Bias::each_neuron, nullptr);
   parameters.load(archive_);
   Matrix<float> all((ontology().terms.size() - first_term) * term_width, genotypes.rows());
-  nn::for_each_batch(
-      all_indices(genotypes.rows()), cells_at_once, [&](std::span<const Index> cells, std::size_t first) {
-        hierarchy.load(genotypes, cells);
-        hierarchy.forward();
-        for (std::size_t row = 0; row < all.rows(); row += term_width) {
-          const Matrix<float> state =
-              compute::download(hierarchy.state(first_term + row / term_width).left(cells.size()));
-          for (std::size_t k = 0; k < term_width; ++k) {
-            std::ranges::copy(state.row(k), all.row(row + k).subspan(first).begin());
-          }
-        }
-      });
+  nn::for_each_batch(all_indices(genotypes.rows()), cells_at_once,
+                     [&](std::span<const Index> cells, std::size_t first) {
+                       hierarchy.load(genotypes, cells);
+                       hierarchy.forward();
+                       for (std::size_t row = 0; row < all.rows(); row += term_width) {
+                         const Matrix<float> state = hierarchy.state(first_term + row / term_width);
+                         for (std::size_t k = 0; k < term_width; ++k) {
+                           std::ranges::copy(state.row(k), all.row(row + k).subspan(first).begin());
+                         }
+                       }
+                     });
   return all;
 }
 
@@ -111,13 +111,15 @@ std::vector<float> Model::predict_by_readout(const Readout& readout, const Data&
   }
   const Matrix<float> weights = weights_for(readout, data);
   std::vector<float> predicted(data.size());
-  for (std::size_t i = 0; i < data.size(); ++i) {
-    const Index cell = data.cells[i];
-    const bool is_new = place[cell] == absent;
-    const std::span<const float> read = is_new ? markers.row(cell) : roots.row(place[cell]);
-    const float* own = &weights(data.drugs[i], is_new ? Readout::mean : Readout::level);
-    predicted[i] = own[0] + std::inner_product(read.begin(), read.end(), own + 1, 0.0F);
-  }
+  parallel_blocks(data.size(), 1 << 16, [&](std::size_t first, std::size_t count) {
+    for (std::size_t i = first; i < first + count; ++i) {
+      const Index cell = data.cells[i];
+      const bool is_new = place[cell] == absent;
+      const std::span<const float> read = is_new ? markers.row(cell) : roots.row(place[cell]);
+      const float* own = &weights(data.drugs[i], is_new ? Readout::mean : Readout::level);
+      predicted[i] = own[0] + std::transform_reduce(read.begin(), read.end(), own + 1, 0.0F);
+    }
+  });
   return predicted;
 }
 
@@ -127,8 +129,7 @@ std::vector<float> Model::predict_as_drugcell(const Data& data) const {
   Network network(ontology(), description_.bits.size(), capacity, Hierarchy::Bias::each_neuron, nullptr);
   network.parameters().load(archive_);
   Batch batch(data, std::vector<float>(data.size()), capacity);
-  Indices order = all_indices(data.size());
-  std::ranges::stable_sort(order, {}, [&](Index i) { return data.cells[i]; });
+  const Indices order = ordered_by(data.cells, data.cell_names.size(), all_indices(data.size()));
 
   std::vector<float> predicted(data.size());
   for (std::size_t first = 0; first < order.size();) {

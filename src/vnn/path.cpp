@@ -20,12 +20,9 @@ constexpr int palm_steps = 3;
 constexpr float max_step_size = 1;
 constexpr double penalty_growth = 1.3;
 
-/// The network on the genes that vary among the cell lines. No gradient would reach the others.
 std::unique_ptr<ReadoutNetwork> new_network(const Ontology& ontology, const BitMatrix& genotypes,
                                             const Measured& measured, Random random) {
-  const Indices counts = genotypes.column_counts();
-  const Indices genes = indices_where(
-      counts.size(), [&](Index gene) { return counts[gene] > 0 && counts[gene] < genotypes.rows(); });
+  const Indices genes = varying_genes(genotypes);
   return std::make_unique<ReadoutNetwork>(
       ontology.with_genes(genes), genotypes.select(all_indices(genotypes.rows()), genes), measured, &random);
 }

@@ -1,7 +1,6 @@
 #include "oncoloom/vnn/readout_network.hpp"
 
 #include <cmath>
-#include <limits>
 
 #include "oncoloom/compute/linear.hpp"
 
@@ -27,15 +26,16 @@ ReadoutNetwork::ReadoutNetwork(Ontology ontology, BitMatrix genotypes, const Mea
       genotypes_(std::move(genotypes)),
       measured_(measured),
       hierarchy_(ontology_, parameters_, genotypes_.rows(), Hierarchy::Bias::each_neuron, random),
-      shares_(1, compute::padded_cases(genotypes_.rows())),
       values_(1, measured.responses.size()),
       prior_mean_(1, readout_width),
       coefficients_(measured.drugs.size(), readout_width),
-      scratch_(2 * shares_.cols, compute::case_stride),
+      scratch_((compute::readout_parts + 1) * genotypes_.rows(), compute::case_stride),
       starts_(measured.starts),
       cases_(measured.cases) {
   hierarchy_.load(genotypes_, all_indices(genotypes_.rows()));
-  compute::fill(shares_.left(genotypes_.rows()), 1 / static_cast<float>(genotypes_.rows()));
+  const compute::Tensor once_each(1, genotypes_.rows());
+  compute::fill(once_each, 1);
+  hierarchy_.weigh({.counts = once_each, .rows = genotypes_.rows()});
 
   double between_drugs = 0;
   for (const double mean : measured.drug_means) between_drugs += std::pow(mean - measured.mean, 2);
@@ -70,12 +70,10 @@ double ReadoutNetwork::forward(Index first_drug, Index drugs, compute::View delt
   const double count = measured_.starts[first_drug + drugs] - measured_.starts[first_drug];
   // Every pass sees every cell line, so the statistics are those of a population and prediction can reuse
   // them.
-  hierarchy_.forward({.shares = shares_, .rows = std::numeric_limits<Index>::max()}, 1);
+  hierarchy_.forward({.momentum = 1, .of_sample = false});
   prior_.state_penalty = static_cast<float>(state_penalty * count / measured_.starts.back());
-  const std::size_t cells = genotypes_.rows();
   compute::fit_readout({starts_.range(first_drug, drugs + 1), cases_, values_}, prior_,
-                       hierarchy_.root_state().left(cells), scratch_,
-                       coefficients_.row_range(first_drug, drugs), delta.left(cells),
+                       hierarchy_.root_state(), scratch_, coefficients_.row_range(first_drug, drugs), delta,
                        static_cast<float>(1 / count), total_);
   return total_.take() + (constants_[first_drug + drugs] - constants_[first_drug]) / count;
 }
@@ -84,7 +82,7 @@ double ReadoutNetwork::loss() { return forward(0, absent, {}); }
 
 double ReadoutNetwork::step(nn::Optimiser& optimiser, Index first_drug, Index drugs) {
   const double value = forward(first_drug, drugs, hierarchy_.root_delta());
-  hierarchy_.backward({.shares = shares_}, 0, optimiser, total_);
+  hierarchy_.backward(0, optimiser);
   return value;
 }
 

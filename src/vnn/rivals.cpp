@@ -6,6 +6,7 @@
 
 #include "oncoloom/learn/elastic_net.hpp"
 #include "oncoloom/learn/forest.hpp"
+#include "oncoloom/stats/metrics.hpp"
 #include "vnn/drugcell_fit.hpp"
 #include "vnn/scores.hpp"
 #include "vnn/study.hpp"
@@ -68,16 +69,29 @@ Names genes_with_weight(const Screen& screen, std::span<const double> weights) {
   return genes_of(pick(genes, indices_where(genes.size(), [&](Index gene) { return weights[gene] != 0; })));
 }
 
-learn::ElasticNet elastic_net_on(const Data& data, const learn::Predictors& x, const Indices& rows) {
-  return {x, as_row(as_doubles(pick(data.responses, rows))), {.l1_share = 0.5, .tolerance = 1e-5}};
-}
+/// The responses in standard deviations, as glmnet takes them: the ridge's strength would depend on their
+/// units.
+struct Standardised {
+  Standardised(const Data& data, const Indices& training) : values(as_doubles(data.responses)) {
+    if (const double found = stats::standard_deviation(pick(values, training)); found > 0) sd = found;
+    for (double& value : values) value /= sd;
+  }
+
+  [[nodiscard]] learn::ElasticNet net_on(const learn::Predictors& x, const Indices& rows) const {
+    return {x, as_row(pick(values, rows)), {.l1_share = 0.5, .tolerance = 1e-5}};
+  }
+
+  std::vector<double> values;
+  double sd = 1;
+};
 
 /// The penalties from the largest down to the one that validates best, held out as the test is.
-std::vector<double> penalty_path(const Data& data, const learn::Split& rows, Monitor&& monitor) {
+std::vector<double> penalty_path(const Data& data, const Standardised& y, const learn::Split& rows,
+                                 Monitor&& monitor) {
   constexpr std::size_t most = 14;
   constexpr std::size_t patience = 2;
   const learn::Predictors x = predictors(data, rows.kept);
-  learn::ElasticNet net = elastic_net_on(data, x, rows.kept);
+  learn::ElasticNet net = y.net_on(x, rows.kept);
   std::vector<double> penalties;
   std::size_t best = 0;
   double least = 0;
@@ -87,7 +101,7 @@ std::vector<double> penalty_path(const Data& data, const learn::Split& rows, Mon
     const Matrix<double> predicted = net.fit(penalties.back(), stage).predict(predictors(data, rows.held));
     double squares = 0;
     for (std::size_t i = 0; i < rows.held.size(); ++i)
-      squares += std::pow(predicted(i, 0) - data.responses[rows.held[i]], 2);
+      squares += std::pow(predicted(i, 0) - y.values[rows.held[i]], 2);
     if (k == 0 || squares < least) std::tie(best, least) = std::pair(k, squares);
   }
   penalties.resize(best + 1);
@@ -96,13 +110,16 @@ std::vector<double> penalty_path(const Data& data, const learn::Split& rows, Mon
 
 Archive elastic_net(const Screen& screen, const learn::Split& rows, Split split, run::Unit& unit) {
   const Data& data = screen.data;
+  const Standardised y(data, rows.kept);
   const std::vector<double> penalties =
-      penalty_path(data, hold_out(data, rows.kept, split, 0.2, unit.random), Stage(unit.monitor, 0, 0.7));
+      penalty_path(data, y, hold_out(data, rows.kept, split, 0.2, unit.random), Stage(unit.monitor, 0, 0.7));
   const learn::Predictors x = predictors(data, rows.kept);
-  learn::ElasticNet net = elastic_net_on(data, x, rows.kept);
+  learn::ElasticNet net = y.net_on(x, rows.kept);
   learn::LinearModel model;
   Stage stage(unit.monitor, 0.7, 0.7);
   for (const double penalty : penalties) model = net.fit(penalty, stage);
+  for (double& coefficient : model.coefficients.flat()) coefficient *= y.sd;
+  model.intercepts[0] *= y.sd;
   const std::span<const double> weights = model.coefficients.flat();
   return timed([&] { return model.predict(predictors(data, rows.held)).column(0); },
                genes_with_weight(screen, weights), 0, weights.size() + 1 - std::ranges::count(weights, 0));
@@ -135,6 +152,16 @@ Archive run_contestant(std::optional<Rival> rival, const Screen& screen, const l
     return test_network(drugcell(screen, rows.kept, options, unit), screen, rows.held);
   if (rival == Rival::elastic_net) return elastic_net(screen, rows, split, unit);
   return random_forest(screen, rows, options.trees, unit);
+}
+
+double contestant_bytes(const Screen& screen, const CompareOptions& options) {
+  const auto pairs = static_cast<double>(screen.data.size());
+  const auto features = static_cast<double>(screen.ontology.genes.size() + screen.bits.size());
+  const auto trees =
+      static_cast<double>(std::ranges::count(options.rivals, Rival::random_forest) * options.trees);
+  // Beside a network, there are the folds of a study, or all the rows as one batch.
+  return std::max(training_bytes(screen, options.pruning) + 150 * pairs,
+                  trees * (2 * pairs + 8 * features) + 60 * pairs);
 }
 
 }  // namespace oncoloom::vnn

@@ -12,4 +12,7 @@ namespace oncoloom::vnn {
                                      const learn::Split& rows, Split split, const CompareOptions& options,
                                      run::Unit& unit);
 
+/// About the memory of the largest.
+[[nodiscard]] double contestant_bytes(const Screen& screen, const CompareOptions& options);
+
 }  // namespace oncoloom::vnn

@@ -20,7 +20,7 @@ struct Baseline {
 };
 
 /// The drug's mean; that plus the cell line's mean residual; and that plus what the drug's other residuals
-/// predict through the covariance between cell lines.
-[[nodiscard]] std::vector<Baseline> baselines(const Data& data, const learn::Split& rows);
+/// predict through the covariance between cell lines, unless the screen is very large.
+[[nodiscard]] std::vector<Baseline> baselines(const Data& data, const learn::Split& rows, Monitor& monitor);
 
 }  // namespace oncoloom::vnn

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
+#include <unordered_map>
 
 #include "oncoloom/core/error.hpp"
+#include "oncoloom/vnn/hierarchy.hpp"
+#include "vnn/markers.hpp"
 
 namespace oncoloom::vnn {
 namespace {
@@ -15,14 +17,15 @@ constexpr std::size_t min_pairs = 20;
 
 /// Links each term to every type of alteration that the genotypes have of its genes.
 Ontology usable_ontology(const Inputs& inputs, Monitor& monitor) {
-  std::map<std::string_view, Names> features;
+  std::unordered_map<std::string_view, Names> features;
+  const Names none;
   for (const std::string& feature : inputs.genotypes.features) features[gene_of(feature)].push_back(feature);
   OntologyLinks links{inputs.ontology.source, inputs.ontology.children};
   Names unknown;
   for (const auto& [term, gene] : inputs.ontology.genes) {
     const auto found = features.find(gene_of(gene));
     const std::size_t before = links.genes.size();
-    for (const std::string& feature : found != features.end() ? found->second : Names()) {
+    for (const std::string& feature : found != features.end() ? found->second : none) {
       if (feature == gene || alteration_of(gene).empty()) links.genes.push_back({term, feature});
     }
     if (links.genes.size() == before) unknown.push_back(gene);
@@ -90,30 +93,39 @@ std::uint64_t key_of(const Data& data, Index row, Split split) {
          (split != Split::cells ? data.drugs[row] : 0);
 }
 
+/// Sorted stably by key_of().
+Indices ordered_by_key(const Data& data, Indices rows, Split split) {
+  if (split != Split::cells) rows = ordered_by(data.drugs, data.drug_names.size(), rows);
+  if (split != Split::drugs) rows = ordered_by(data.cells, data.cell_names.size(), rows);
+  return rows;
+}
+
 void sort_by_pair(const Data& data, Indices& rows) {
-  std::vector<std::tuple<std::uint64_t, float, Index>> keyed;
-  for (const Index row : rows) keyed.emplace_back(key_of(data, row, Split::pairs), data.responses[row], row);
-  std::ranges::sort(keyed);
-  std::ranges::transform(keyed, rows.begin(), [](const auto& entry) { return std::get<2>(entry); });
+  rows = ordered_by_key(data, std::move(rows), Split::pairs);
+  for (auto first = rows.begin(); first != rows.end();) {
+    const std::uint64_t key = key_of(data, *first, Split::pairs);
+    const auto end =
+        std::find_if(first, rows.end(), [&](Index row) { return key_of(data, row, Split::pairs) != key; });
+    if (end - first > 1)
+      std::ranges::stable_sort(first, end, {}, [&](Index row) { return data.responses[row]; });
+    first = end;
+  }
 }
 
 /// The rows' pairs, cell lines or drugs, numbered in order.
 struct Groups {
-  Groups(const Data& data, const Indices& rows, Split split) {
-    for (const Index row : rows) keys.push_back(key_of(data, row, split));
-    const std::vector<std::uint64_t> of_rows = keys;
-    std::ranges::sort(keys);
-    keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
-    for (const std::uint64_t key : of_rows) {
-      of_row.push_back(static_cast<Index>(std::ranges::lower_bound(keys, key) - keys.begin()));
+  Groups(const Data& data, const Indices& rows, Split split) : of_row(data.size()) {
+    for (const Index row : ordered_by_key(data, rows, split)) {
+      if (const std::uint64_t key = key_of(data, row, split); keys.empty() || key != keys.back())
+        keys.push_back(key);
+      of_row[row] = static_cast<Index>(keys.size() - 1);
     }
   }
 
   template <class Held>
   [[nodiscard]] learn::Split divide(const Indices& rows, Held held) const {
     learn::Split split;
-    for (std::size_t i = 0; i < rows.size(); ++i)
-      (held(of_row[i]) ? split.held : split.kept).push_back(rows[i]);
+    for (const Index row : rows) (held(of_row[row]) ? split.held : split.kept).push_back(row);
     return split;
   }
 
@@ -173,6 +185,23 @@ Screen assemble(const Inputs& inputs, bool keep_order, Monitor& monitor) {
   return screen;
 }
 
+double training_bytes(const Screen& screen, const Options& options) {
+  const Data& data = screen.data;
+  const std::size_t cells = data.cell_names.size();
+  compute::Wiring::check_limits(screen.ontology, cells);
+  const std::size_t drugs = data.drug_names.size();
+  const auto pairs = static_cast<double>(data.size());
+  if (!options.as_published) {
+    return Hierarchy::training_bytes(screen.ontology, data.genotypes) +
+           MarkerSearch::bytes_for(cells, drugs) + 24 * pairs;
+  }
+  // A small batch has only some of the cell lines.
+  const double batch = std::min(pairs, static_cast<double>(options.batch.value_or(data.size())));
+  const Indices some = all_indices(std::min(cells, static_cast<std::size_t>(3 * batch)));
+  return Hierarchy::training_bytes(screen.ontology, data.genotypes.select_rows(some)) + 200 * batch +
+         2400 * static_cast<double>(drugs) + 2000 * static_cast<double>(screen.bits.size()) + 12 * pairs;
+}
+
 learn::Split hold_out(const Data& data, const Indices& rows, Split split, double share, Random random) {
   const Groups groups(data, rows, split);
   const Indices place =
@@ -205,9 +234,12 @@ learn::Split training_and_test(const Screen& screen, Split split, double holdout
     throw InputError(fmt::format("{}: training needs at least {} pairs, but has {}", data.source, min_pairs,
                                  rows.kept.size()));
   }
-  if (std::ranges::all_of(rows.kept,
-                          [&](Index row) { return data.responses[row] == data.responses[rows.kept[0]]; })) {
-    throw InputError(data.source + ": all responses are equal");
+  const auto [least, most] = std::ranges::minmax(pick(data.responses, rows.kept));
+  if (most - least <= 1e-5F * std::abs(most)) {
+    throw InputError(
+        data.source + ": all responses are equal" + (least < most ? " in their first five digits" : ""),
+        least < most || most == 0 ? "they are held in single precision; subtract a constant, or scale them"
+                                  : "");
   }
   scheduler.monitor().note(
       fmt::format("{} pairs train and {} are scored", rows.kept.size(), rows.held.size()));

@@ -19,6 +19,9 @@ struct Screen {
 
 [[nodiscard]] Screen assemble(const Inputs& inputs, bool keep_order, Monitor& monitor);
 
+/// About the memory of one training on the screen. Throws InputError if that is past a limit.
+[[nodiscard]] double training_bytes(const Screen& screen, const Options& options);
+
 /// Holds out a share of the pairs, the cell lines or the drugs. Repeated measurements stay together.
 [[nodiscard]] learn::Split hold_out(const Data& data, const Indices& rows, Split split, double share,
                                     Random random);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "oncoloom/compute/host.hpp"
+#include "oncoloom/core/parallel.hpp"
 #include "oncoloom/core/ranking.hpp"
 #include "oncoloom/learn/solve.hpp"
 
@@ -29,22 +30,21 @@ Matrix<double> tanimoto(const BitMatrix& drugs, const BitMatrix& others) {
   return similarity;
 }
 
-/// factors (rows x k) times the first k rows of `values`.
-Matrix<double> combine(const Matrix<double>& factors, const Matrix<double>& values) {
-  Matrix<double> sums(factors.rows(), values.cols());
-  for (std::size_t i = 0; i < factors.rows(); ++i) {
-    for (std::size_t j = 0; j < factors.cols(); ++j)
-      compute::add_scaled(factors(i, j), values.row(j), sums.row(i));
-  }
-  return sums;
-}
-
 Matrix<float> interpolate(const BitMatrix& drugs, const BitMatrix& landmarks, const Matrix<float>& fitted) {
-  const Matrix<double> weights = fitted.cast<double>();
-  Matrix<double> rows = combine(tanimoto(drugs, landmarks), weights);
-  for (std::size_t i = 0; i < rows.rows(); ++i)
-    compute::add_scaled(1, weights.row(landmarks.rows()), rows.row(i));
-  return rows.cast<float>();
+  const Matrix<float> weights = fitted.select_rows(all_indices(landmarks.rows())).transposed();
+  const std::span<const float> mean = fitted.row(landmarks.rows());
+  const Indices all = all_indices(drugs.rows());
+  Matrix<float> rows(drugs.rows(), fitted.cols());
+  parallel_blocks(drugs.rows(), 64, [&](std::size_t first, std::size_t count) {
+    Matrix<double> sums(count, rows.cols());
+    compute::dot_rows(weights, tanimoto(drugs.select_rows(std::span(all).subspan(first, count)), landmarks),
+                      sums);
+    for (std::size_t i = 0; i < count; ++i) {
+      for (std::size_t k = 0; k < rows.cols(); ++k)
+        rows(first + i, k) = static_cast<float>(mean[k] + sums(i, k));
+    }
+  });
+  return rows;
 }
 
 }  // namespace
@@ -72,7 +72,7 @@ Matrix<float> SimilarDrugs::fit(const Matrix<float>& values) const {
   Matrix<double> centred = all.select_rows(landmarks_);
   for (std::size_t i = 0; i < centred.rows(); ++i) compute::add_scaled(-1, mean, centred.row(i));
   Matrix<double> weights(landmarks_.size() + 1, all.cols());
-  std::ranges::copy(combine(inverse_, centred).flat(), weights.data());
+  compute::dot_rows(centred.cast<float>().transposed(), inverse_, weights);
   std::ranges::copy(mean, weights.row(landmarks_.size()).begin());
   return weights.cast<float>();
 }

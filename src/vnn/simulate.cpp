@@ -1,6 +1,9 @@
 #include "oncoloom/vnn/simulate.hpp"
 
+#include <fmt/format.h>
+
 #include "oncoloom/core/error.hpp"
+#include "oncoloom/core/resources.hpp"
 
 namespace oncoloom::vnn {
 namespace {
@@ -24,6 +27,9 @@ BinaryTable random_table(Labels labels, double rate, std::size_t first_col, Rand
 
 Simulation simulate(const SimulationOptions& options, Random random) {
   if (options.drivers > options.pathways) throw UsageError("--drivers cannot exceed --pathways");
+  const std::size_t pairs = options.cells * options.drugs;
+  if (pairs > max_pairs) throw UsageError(fmt::format("--cells times --drugs cannot exceed {}", max_pairs));
+  require_memory(24 * static_cast<double>(pairs), fmt::format("a screen of {} pairs", pairs));
   const Names pathways = numbered_names("pathway", options.pathways);
   const Names processes = numbered_names("process", (options.pathways + pathways_each - 1) / pathways_each);
   const Names genes = numbered_names("gene", options.pathways * genes_each);

@@ -40,9 +40,16 @@ Description Description::load(const Archive& model) {
   if (terms == 0) model.reject("terms");
   ontology.children = read_links(model, "child_links", terms, terms);
   ontology.annotations = read_links(model, "gene_links", terms, ontology.genes.size());
-  for (Index term = 0; term < terms; ++term) {
-    if (!ontology.children[term].empty() && ontology.children[term].back() >= term)
-      model.reject("child_links");
+  std::vector<bool> reached(terms);
+  reached.back() = true;
+  for (std::size_t term = terms; term-- > 0;) {
+    if (!reached[term]) model.reject("child_links");
+    if (term + 1 < terms && ontology.children[term].empty() && ontology.annotations[term].empty())
+      model.reject("gene_links");
+    for (const Index child : ontology.children[term]) {
+      if (child >= term) model.reject("child_links");
+      reached[child] = true;
+    }
   }
   return {std::move(ontology), model.list("bits"), model.number("response_shift"),
           model.number("response_scale")};

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "oncoloom/compute/host.hpp"
+#include "oncoloom/core/resources.hpp"
 #include "oncoloom/vnn/data.hpp"
 
 namespace oncoloom::vnn {
@@ -102,14 +104,41 @@ void GeneGroups::store(Archive& model) const {
   model.arrays["groups.carriers"] = as_row(carriers);
 }
 
+Ontology by_gene(const Ontology& ontology) {
+  Ontology merged{ontology.terms, genes_of(ontology.genes), ontology.children};
+  const NameIndex index(merged.genes);
+  Indices places;
+  for (const std::string& feature : ontology.genes) places.push_back(index.find(gene_of(feature)));
+  for (const Indices& features : ontology.annotations) {
+    Indices& own = merged.annotations.emplace_back(pick(places, features));
+    std::ranges::sort(own);
+    own.erase(std::unique(own.begin(), own.end()), own.end());
+  }
+  return merged;
+}
+
+Indices count_genes_below(const Ontology& ontology) {
+  const BitMatrix below = by_gene(ontology).genes_below();
+  Indices counts;
+  for (std::size_t term = 0; term < below.rows(); ++term)
+    counts.push_back(compute::count_ones(below.row(term)));
+  return counts;
+}
+
 std::vector<GeneSet> term_sets(const Ontology& ontology, bool leaves_only) {
-  const BitMatrix below = ontology.genes_below();
+  const Ontology merged = by_gene(ontology);
+  const BitMatrix below = merged.genes_below();
+  if (!leaves_only) {
+    double members = 0;
+    for (std::size_t term = 0; term < below.rows(); ++term) members += compute::count_ones(below.row(term));
+    require_memory(members * sizeof(std::string), "listing the genes below each term");
+  }
   std::vector<GeneSet> sets;
-  for (std::size_t term = ontology.terms.size(); term-- > 0;) {
-    if (leaves_only && !ontology.children[term].empty()) continue;
-    Names features;
-    for_each_one(below.row(term), [&](Index gene) { features.push_back(ontology.genes[gene]); });
-    if (!features.empty()) sets.push_back({ontology.terms[term], genes_of(features)});
+  for (std::size_t term = merged.terms.size(); term-- > 0;) {
+    if (leaves_only && !merged.children[term].empty()) continue;
+    Indices genes;
+    for_each_one(below.row(term), [&](Index gene) { genes.push_back(gene); });
+    if (!genes.empty()) sets.push_back({merged.terms[term], pick(merged.genes, genes)});
   }
   return sets;
 }

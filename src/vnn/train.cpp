@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
+#include <cmath>
 
 #include "oncoloom/core/error.hpp"
 #include "oncoloom/vnn/survivors.hpp"
@@ -27,7 +27,12 @@ Archive fit(const Screen& screen, const Indices& rows, std::size_t terms, const 
   return path.model(true, Stage(unit.monitor, 0.85, 1));
 }
 
-void warn_of_size(const Screen& screen, const Ontology& left, const Options& options, Monitor& monitor) {
+void warn_of_size(const Screen& screen, const Indices& rows, const Ontology& left, const Options& options,
+                  Monitor& monitor) {
+  if (varying_genes(screen.data.genotypes.select_rows(Measured(screen.data, rows).cells)).empty()) {
+    monitor.warn("no gene varies among the training cell lines, so the model cannot tell them apart");
+    return;
+  }
   if (options.rounds == 0) return;
   if (screen.ontology.terms.size() <= options.max_terms && !options.as_published) {
     monitor.warn(fmt::format("the ontology has only {} terms; lower --max-terms to prune it",
@@ -38,6 +43,18 @@ void warn_of_size(const Screen& screen, const Ontology& left, const Options& opt
   }
   if (options.max_terms != 0 && left.terms.size() > options.max_terms.value_or(Options::most_terms)) {
     monitor.warn(fmt::format("{} terms are left after the last round; raise --rounds", left.terms.size()));
+  }
+}
+
+void explain_missing_scores(const Result& result, const Options& options, Monitor& monitor) {
+  if (result.test.size() == 0) {
+    if (options.holdout > 0)
+      monitor.warn(
+          fmt::format("there are too few {} to hold any out, so nothing is scored", name_of(options.split)));
+  } else if (std::isnan(result.scores.front().pearson)) {
+    const bool constant = std::ranges::min(result.predicted) == std::ranges::max(result.predicted);
+    monitor.warn(fmt::format("the scored pairs all have the same {}, so the network has no correlation",
+                             constant ? "prediction" : "response"));
   }
 }
 
@@ -67,11 +84,14 @@ Study study(const Screen& screen, const Indices& rows, const Options& options, r
   Names ids{"model"};
   for (std::size_t k = 1; k <= folds.size(); ++k) ids.push_back(fmt::format("without cell lines {}", k));
   for (std::size_t k = 2; k <= options.runs; ++k) ids.push_back(fmt::format("run {}", k));
-  std::vector<Archive> results = scheduler.run("training", ids, [&](run::Unit& unit) {
-    if (unit.index == 0 || unit.index > folds.size())
-      return fit(screen, rows, terms, options, unit.index == 0, unit);
-    return check_fold(screen, folds[unit.index - 1], terms, options, unit);
-  });
+  std::vector<Archive> results = scheduler.run(
+      "training", ids,
+      [&](run::Unit& unit) {
+        if (unit.index == 0 || unit.index > folds.size())
+          return fit(screen, rows, terms, options, unit.index == 0, unit);
+        return check_fold(screen, folds[unit.index - 1], terms, options, unit);
+      },
+      training_bytes(screen, options));
 
   Check check = weigh(screen.data, folds, std::span(results).subspan(1), network_name(options));
   const Stability stability = Stability::count(options.rounds > 0 ? results : std::span<const Archive>());
@@ -92,7 +112,7 @@ Result train(const Inputs& inputs, const Options& options, run::Scheduler& sched
   const learn::Split rows = training_and_test(screen, options.split, options.holdout, scheduler);
   Study done = study(screen, rows.kept, options, scheduler);
   const Model model(std::move(done.model));
-  warn_of_size(screen, model.ontology(), options, scheduler.monitor());
+  warn_of_size(screen, rows.kept, model.ontology(), options, scheduler.monitor());
 
   Result result{.model = model.archive(),
                 .history = nn::History::load(model.archive()),
@@ -103,9 +123,10 @@ Result train(const Inputs& inputs, const Options& options, run::Scheduler& sched
       score(network_name(options), screen.data, rows.held, as_doubles(result.predicted)));
   network.terms = static_cast<double>(model.ontology().terms.size());
   network.genes = static_cast<double>(genes_of(model.ontology().genes).size());
-  for (const Baseline& baseline : baselines(screen.data, rows)) {
+  for (const Baseline& baseline : baselines(screen.data, rows, scheduler.monitor())) {
     result.scores.push_back(score(baseline.name, screen.data, rows.held, baseline.predicted));
   }
+  explain_missing_scores(result, options, scheduler.monitor());
   const Split question = what_is_new(screen.data, rows);
   for (Score& each : result.scores) each.split = question;
   result.scores.insert(result.scores.end(), done.new_cells.begin(), done.new_cells.end());

@@ -4,8 +4,6 @@
 
 namespace oncoloom::vnn {
 
-using compute::View;
-
 nn::Initialiser small_uniform(Random* random, std::function<std::size_t(std::size_t, std::size_t)> fan_in) {
   if (random == nullptr) return {};
   return [random, count = std::move(fan_in)](std::size_t row, std::size_t col) {
@@ -18,7 +16,7 @@ nn::Initialiser small_uniform(Random* random, std::size_t fan_in) {
 }
 
 Units::Units(nn::Parameters& parameters, const std::string& name, std::size_t count, std::size_t width,
-             std::size_t max_cases, Random* random)
+             Random* random)
     : width_(width),
       neurons_(&parameters.add(
           name + ".neurons", {count * width, 3},
@@ -33,50 +31,28 @@ Units::Units(nn::Parameters& parameters, const std::string& name, std::size_t co
           published_decay)),
       running_(&parameters.add(name + ".running", {count * width, 2},
                                [](std::size_t, std::size_t col) { return static_cast<double>(col); })),
-      squashed_(count * width, max_cases),
-      states_(count * width, max_cases),
       moments_(count * width, 2),
-      by_case_(1, max_cases),
       neuron_gradients_(count * width, 3),
-      head_gradients_(count, 3) {}
+      head_gradients_(count, 3),
+      bias_gradients_(count * width, 1) {}
 
 void Units::add_bias(nn::Parameters& parameters, const std::string& name,
                      const nn::Initialiser& initialiser) {
-  bias_ = &parameters.add(name + ".bias", {states_.rows, 1}, initialiser, published_decay);
-  bias_gradients_ = compute::Tensor(states_.rows, 1);
+  bias_ = &parameters.add(name + ".bias", {moments_.rows, 1}, initialiser, published_decay);
 }
 
-compute::UnitWeights Units::weights(std::size_t unit) const {
-  return {of(neurons_->value, unit), heads_->value.row_range(unit, 1),
-          bias_ != nullptr ? of(bias_->value, unit) : View()};
+compute::UnitArrays Units::arrays() const {
+  return {{neurons_->value, heads_->value, bias_ != nullptr ? compute::View(bias_->value) : compute::View()},
+          {neuron_gradients_, head_gradients_, bias_gradients_},
+          moments_,
+          running_->value};
 }
 
-compute::UnitState Units::kept(std::size_t unit, std::size_t cases) const {
-  return {input(unit).left(cases), state(unit).left(cases), of(moments_, unit), of(running_->value, unit)};
-}
-
-void Units::forward(std::size_t unit, const compute::Cases& cases, float momentum) const {
-  compute::unit_forward(weights(unit), kept(unit, cases.shares.cols), momentum < 0 ? nullptr : &cases,
-                        momentum);
-}
-
-void Units::backward(std::size_t unit, const compute::Cases& cases, float head_weight, const View& delta,
-                     compute::Total& total) const {
-  compute::unit_backward(weights(unit), kept(unit, cases.shares.cols), cases, head_weight, delta,
-                         {of(neuron_gradients_, unit), head_gradients_.row_range(unit, 1),
-                          bias_ != nullptr ? of(bias_gradients_, unit) : View()},
-                         by_case_, total);
-}
-
-void Units::update(nn::Optimiser& optimiser) const {
-  optimiser.update(*neurons_, neuron_gradients_);
-  optimiser.update(*heads_, head_gradients_);
-  if (bias_ != nullptr) optimiser.update(*bias_, bias_gradients_);
-}
-
-Matrix<float> Units::head(std::size_t unit, std::size_t cases) const {
-  compute::unit_head(weights(unit), state(unit).left(cases), by_case_);
-  return compute::download(by_case_.left(cases));
+void Units::update(nn::Optimiser& optimiser, std::size_t first, std::size_t count) const {
+  const std::size_t row = first * width_;
+  optimiser.update_rows(*neurons_, neuron_gradients_.row_range(row, count * width_), row);
+  optimiser.update_rows(*heads_, head_gradients_.row_range(first, count), first);
+  if (bias_ != nullptr) optimiser.update_rows(*bias_, bias_gradients_.row_range(row, count * width_), row);
 }
 
 }  // namespace oncoloom::vnn

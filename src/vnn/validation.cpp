@@ -78,9 +78,10 @@ std::vector<PathPoint> validate_sizes(const Screen& screen, const Indices& rows,
       make_folds(screen.data, rows, Split::pairs, options.folds, scheduler.random("folds of pairs"));
   if (folds.empty()) return {};
   folds.resize(std::min(folds.size(), (enough_pairs - 1) / folds[0].held.size() + 1));
-  const std::vector<Archive> results =
-      scheduler.run("choosing the size", numbered_names("path ", folds.size()),
-                    [&](run::Unit& unit) { return follow_path(screen, folds[unit.index], options, unit); });
+  const std::vector<Archive> results = scheduler.run(
+      "choosing the size", numbered_names("path ", folds.size()),
+      [&](run::Unit& unit) { return follow_path(screen, folds[unit.index], options, unit); },
+      training_bytes(screen, options));
 
   std::vector<PathPoint> path;
   std::vector<std::vector<double>> errors(sizes.size());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <numeric>
 #include <vector>
 
@@ -12,7 +13,8 @@ template <class T>
 
 template <class A, class B>
 [[nodiscard]] double dot(const A& a, const B& b) {
-  return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0);
+  return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0, std::plus(),
+                               [](double x, double y) { return x * y; });
 }
 
 }  // namespace oncoloom::vnn

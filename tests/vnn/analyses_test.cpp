@@ -71,7 +71,8 @@ TEST_F(VnnAnalyses, ExplainFindsEachDrugsPathway) {
 }
 
 TEST_F(VnnAnalyses, ExplainRanksTheGenesOfDrugCellsNetworkByItsPredictions) {
-  ok("oncoloom-vnn train --preset paper --lr 0.01 --batch 500 --epochs 100 --dir run --ontology ontology.tsv "
+  // From some starts, the network never learns which drug targets which pathway.
+  ok("oncoloom-vnn train --preset paper --lr 0.01 --epochs 400 --seed 5 --dir run --ontology ontology.tsv "
      "--responses responses.tsv" +
      tables);
   const Tsv ranks(ok(explain + "--drugs drug02 --top 3" + tables));

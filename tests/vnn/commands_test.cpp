@@ -120,18 +120,18 @@ TEST_F(VnnSimulated, PredictsFromAMafUnlessItCoversTooFewGenes) {
 
 TEST_F(VnnSimulated, FindsWhichAlterationMattersWithoutADrugBranch) {
   // The true calls become deletions, and the mutations are another simulation's.
-  ok("oncoloom-vnn simulate --dir . --cells 300 --drugs 1 --drivers 1 --pathways 8; mv genotypes.tsv "
+  ok("oncoloom-vnn simulate --dir . --cells 600 --drugs 1 --drivers 1 --pathways 8; mv genotypes.tsv "
      "deletions.tsv; "
-     "oncoloom-vnn simulate --dir other --cells 300 --drugs 1 --pathways 8 --seed 2");
+     "oncoloom-vnn simulate --dir other --cells 600 --drugs 1 --pathways 8 --seed 2");
   const std::string calls = " --genotypes other/genotypes.tsv --deletions deletions.tsv ";
-  EXPECT_GT(score(Tsv(ok(prune + calls + "--max-terms 6")), "pruned"), 0.6);
+  EXPECT_GT(score(Tsv(ok(prune + calls + "--max-terms 6")), "pruned"), 0.7);
   const Tsv ranks(ok("oncoloom-vnn explain --model run --table ranks --top 6"));
   EXPECT_THAT(ranks.column("alteration"), testing::Each("deletion"));
   EXPECT_THAT(missing_from(ranks.column("gene"), Tsv(read("truth.tsv")).column("member")), IsEmpty());
   fails(1, predict + "--genotypes other/genotypes.tsv --min-coverage 0.1", "give them with --deletions");
 
   ok("rm -r run; " + prune + calls + "--preset paper --rounds 1");
-  EXPECT_EQ(Tsv(ok(predict + calls)).rows.size(), 300U);
+  EXPECT_EQ(Tsv(ok(predict + calls)).rows.size(), 600U);
 }
 
 const std::string drugcell_tables =

@@ -2,9 +2,11 @@
 
 #include <cmath>
 
+#include "oncoloom/core/parallel.hpp"
 #include "oncoloom/nn/palm.hpp"
 #include "oncoloom/vnn/model.hpp"
 #include "oncoloom/vnn/readout_network.hpp"
+#include "oncoloom/vnn/simulate.hpp"
 #include "support/networks.hpp"
 
 namespace oncoloom::test {
@@ -112,9 +114,64 @@ TEST(VnnNetwork, HasTrueGradientsWithoutADrugBranch) {
   });
 }
 
+/// Enough cell lines that terms merge them into cases, take several vectors of those, and are shared by
+/// threads.
+struct LargeRig {
+  Random random{5};
+  vnn::Simulation made = vnn::simulate({.cells = 333, .drugs = 3, .pathways = 150}, random);
+  Ontology ontology = Ontology::build(made.inputs.ontology);
+  vnn::Data data{made.inputs.responses, random_bits(333, 1200, 0.04, random),
+                 random_bits(3, 13, 0.5, random)};
+
+  /// The parameters after a few steps on a fifth of the pairs, by a network with room for so many cell lines.
+  [[nodiscard]] Archive trained(int threads, std::size_t room) const {
+    const Threads allowed(threads);
+    const vnn::Capacity capacity{200, room, 3};
+    vnn::Network network(ontology, 13, capacity, vnn::Hierarchy::Bias::none, nullptr);
+    randomise(network.parameters());
+    vnn::Batch batch(data, data.responses, capacity);
+    nn::Proximal descent(0.01F);
+    for (Index step = 0; step < 2; ++step) {
+      batch.load(indices_where(data.size(), [&](Index row) { return row % 5 == step; }));
+      network.step(batch, 0.2F, descent);
+    }
+    Archive weights;
+    network.parameters().store(weights);
+    return weights;
+  }
+};
+
+TEST(VnnNetwork, IsTheSameForAnyThreadsAndWithCellLinesThatABatchLacks) {
+  const LargeRig rig;
+  const Archive expected = rig.trained(1, 333);
+  EXPECT_TRUE(rig.trained(3, 333).arrays == expected.arrays);
+  on_every_target([&] {
+    const Archive own_cells = rig.trained(1, 200);
+    for (const auto& [name, values] : expected.arrays) {
+      SCOPED_TRACE(name);
+      expect_close(own_cells.array<float>(name).flat(), expected.array<float>(name).flat(), 1e-3);
+    }
+  });
+}
+
+TEST(VnnNetwork, GivesACellLineTheSameStateAloneAsAmongOthers) {
+  const LargeRig rig;
+  nn::Parameters parameters;
+  vnn::Hierarchy hierarchy(rig.ontology, parameters, 333, vnn::Hierarchy::Bias::each_neuron, nullptr);
+  randomise(parameters);
+  hierarchy.load(rig.data.genotypes, all_indices(333));
+  hierarchy.forward();
+  const Matrix<float> together = compute::download(hierarchy.root_state());
+  for (Index cell = 0; cell < 333; cell += 9) {
+    hierarchy.load(rig.data.genotypes, Indices{cell});
+    hierarchy.forward();
+    EXPECT_EQ(compute::download(hierarchy.root_state()).column(0), together.column(cell));
+  }
+}
+
 TEST(VnnNetwork, CompactedPredictsWhatItDidMasked) {
   Rig rig;
-  const vnn::Hierarchy& hierarchy = rig.network.hierarchy();
+  vnn::Hierarchy& hierarchy = rig.network.hierarchy();
   // The blocks are d-a, d-b, e-b, e-c, root-a, root-d, root-e. Without root-e, nothing leads down to e or c.
   compute::upload(std::vector<float>(36), hierarchy.blocks().value.row_range(6, 1));
   EXPECT_THAT(pick(rig.ontology.terms, hierarchy.survivors()), ElementsAre("a", "b", "d", "root"));

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# The accuracy figures of docs/vnn.md: the default prune on the five cohorts, on a sparse screen, and on all cell lines.
-# Usage: study.sh DATA/vnn OUT [flags for prune]. It takes about two minutes of one core.
+# The accuracy figures of docs/vnn-model.md: the default prune on the five cohorts, on a sparse screen, and on all cell lines.
+# Usage: study.sh DATA/vnn OUT [flags for prune]. It takes about a minute of one core.
 set -euo pipefail
 data=$1 out=$2
 shift 2

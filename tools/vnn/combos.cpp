@@ -7,6 +7,7 @@
 #include "commands.hpp"
 #include "oncoloom/cli/figures.hpp"
 #include "oncoloom/stats/ranks.hpp"
+#include "oncoloom/vnn/survivors.hpp"
 
 namespace oncoloom::vnn {
 namespace {
@@ -41,21 +42,38 @@ void draw_ancestors(const std::vector<Combination>& pairs, const Ontology& ontol
 
 void find_combinations(cli::Context& context) {
   const Model model(context.read_model());
-  const Names& terms = model.ontology().terms;
+  const Ontology ontology = by_gene(model.ontology());
   const TermNames names = context.read_name_map_if_given("--term-names");
   const std::vector<GeneSet> targets = io::read_drug_targets(context.input("--targets"), context.monitor());
   const io::Synergy synergy = context.has("--synergy")
                                   ? io::read_synergy(context.input("--synergy"), context.monitor())
                                   : io::Synergy();
-  std::vector<Combination> pairs = combinations(model.ontology(), targets, context.monitor());
+  std::vector<Combination> pairs = combinations(ontology, targets, context.monitor());
 
   state_evidence(model, context);
   context.finding(fmt::format("{} pairs of drugs have targets in parallel subsystems.", pairs.size()));
   if (pairs.empty()) context.monitor().warn("no two drugs have targets in parallel surviving terms");
   const bool measured = !synergy.scores.empty();
-  if (measured)
-    report_synergy(join_synergy(pairs, targets, synergy, context.monitor()), synergy.scores[0], context);
-  draw_ancestors(pairs, model.ontology(), names, context);
+  const SynergyCheck check =
+      measured ? join_synergy(pairs, targets, synergy, context.monitor()) : SynergyCheck();
+  if (measured) report_synergy(check, synergy.scores[0], context);
+  draw_ancestors(pairs, ontology, names, context);
+  const Indices sizes = count_genes_below(ontology);
+  const Names titles = cli::each(ontology.terms, [&](const std::string& id) { return called(names, id); });
+  const auto write_pair = [&](io::TsvWriter& out, std::size_t i) {
+    const auto& [first, second, ancestor, found] = pairs[i];
+    for (const std::string* text :
+         {&targets[first.drug].name, &targets[second.drug].name, &ontology.genes[first.gene],
+          &ontology.genes[second.gene], &ontology.terms[first.term], &ontology.terms[second.term],
+          &ontology.terms[ancestor], &titles[ancestor]}) {
+      out.cell(*text);
+    }
+    out.cell(sizes[ancestor]);
+    if (measured) out.cell(found == absent ? 0 : check.measurements[found]);
+    for (std::size_t k = 0; k < synergy.scores.size(); ++k)
+      out.cell(found == absent ? not_available : check.means(found, k));
+    out.end_row();
+  };
   context.write_main([&](io::TsvWriter& out) {
     for (const char* title : {"drug_a", "drug_b", "target_a", "target_b", "term_a", "term_b", "ancestor",
                               "ancestor_name", "ancestor_genes"}) {
@@ -64,18 +82,7 @@ void find_combinations(cli::Context& context) {
     if (measured) out.cell("measurements");
     for (const std::string& score : synergy.scores) out.cell(score);
     out.end_row();
-    for (const Combination& pair : pairs) {
-      const std::string& ancestor = terms[pair.ancestor];
-      for (const std::string* text : {&targets[pair.first.drug].name, &targets[pair.second.drug].name,
-                                      &pair.first.gene, &pair.second.gene, &terms[pair.first.term],
-                                      &terms[pair.second.term], &ancestor, &called(names, ancestor)}) {
-        out.cell(*text);
-      }
-      out.cell(pair.ancestor_genes);
-      if (measured) out.cell(pair.measurements);
-      for (const double mean : pair.synergy) out.cell(mean);
-      out.end_row();
-    }
+    out.rows(pairs.size(), write_pair);
   });
 }
 

@@ -31,7 +31,9 @@ void add_training_flags(cli::Command& command, Options& options, bool prune);
 
 void add_model_flag(cli::Command& command);
 void add_matching_flags(cli::Command& command, Matching& matching);
-/// Reads the tables and matches them to the model: for `pairs`, or else for every cell line and drug.
+/// Pairs::all(), but throws an Error if there are too many to score.
+[[nodiscard]] Pairs all_pairs(const Names& cells, const Names& drugs);
+/// Reads the tables and matches them to the model. Without `pairs`, it names every cell line and drug.
 [[nodiscard]] Data read_for(const Model& model, std::optional<Pairs> pairs, const Matching& matching,
                             const cli::Context& context);
 

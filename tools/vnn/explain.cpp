@@ -41,13 +41,12 @@ void write_terms(io::TsvWriter& out, const Model& model, const TermNames& names)
   for (std::size_t term = 0; term < parents.size(); ++term) {
     for (const Index child : ontology.children[term]) parents[child].push_back(ontology.terms[term]);
   }
-  const std::vector<GeneSet> sets = term_sets(ontology, false);
+  const Indices sizes = count_genes_below(ontology);
   out.row("term", "name", "parents", "children", "genes_below", "frequency", "own_genes");
-  for (std::size_t i = 0; i < parents.size(); ++i) {
-    const std::size_t term = parents.size() - 1 - i;
+  for (std::size_t term = parents.size(); term-- > 0;) {
     const std::string& id = ontology.terms[term];
     out.row(id, called(names, id), or_na(cli::joined(parents[term], ",")), ontology.children[term].size(),
-            sets.empty() ? 0 : sets[i].genes.size(), stability.frequency(stability.terms, id),
+            sizes[term], stability.frequency(stability.terms, id),
             or_na(cli::joined(genes_of(pick(ontology.genes, ontology.annotations[term])), ",")));
   }
 }
@@ -108,11 +107,11 @@ class ByDrug {
   }
 
   void write_rlipp(io::TsvWriter& out) {
-    if (rlipp_.empty()) rlipp_ = rlipp(model_, data_, context_.monitor());
+    if (rlipp_.empty()) rlipp_ = rlipp(model_, data_, args_.top, context_.monitor());
     out.row("drug", "name", "rank", "term", "term_name", "rlipp", "rho_term", "rho_children");
     for (std::size_t d = 0; d < drugs_.size(); ++d) {
       std::size_t rank = 0;
-      for (const Rlipp& row : cli::first(rlipp_[d], args_.top)) {
+      for (const Rlipp& row : rlipp_[d]) {
         const std::string& term = model_.ontology().terms[row.term];
         out.row(drugs_[d], called(names_, drugs_[d]), ++rank, term, called(terms_, term), row.ratio,
                 row.of_term, row.of_children);
@@ -123,7 +122,7 @@ class ByDrug {
   /// Draws the drugs with the strongest genes, unless the model is known to have none that count.
   void report() {
     constexpr std::size_t most_drugs = 4;
-    if (!can_rank() || (model_.readout() && !model_.evidence().found())) return;
+    if (!context_.keeps() || !can_rank() || (model_.readout() && !model_.evidence().found())) return;
     const Indices leading = largest(
         cli::each(ranks(),
                   [](const auto& genes) { return genes.empty() ? not_available : genes[0].importance; }),
@@ -177,10 +176,11 @@ class ByDrug {
     Names cells = missing_from(all.cell_names, missing_from(all.cell_names, trained));
     if (cells.empty()) cells = all.cell_names;
     if (cells.size() < min_cells) {
-      throw InputError(fmt::format("{}: explaining needs at least {} cell lines, but has {}",
-                                   context_.input("--genotypes").name(), min_cells, cells.size()));
+      throw InputError(fmt::format("{}: explaining needs at least {} cell lines{}, but has {}",
+                                   context_.input("--genotypes").name(), min_cells,
+                                   cells.size() < all.cell_names.size() ? " of training" : "", cells.size()));
     }
-    return {Pairs::all(cells, drugs_), all.genotypes.select_rows(NameIndex(all.cell_names).find(cells)),
+    return {all_pairs(cells, drugs_), all.genotypes.select_rows(NameIndex(all.cell_names).find(cells)),
             all.fingerprints.select_rows(NameIndex(all.drug_names).find(drugs_)), all.unassayed};
   }
 

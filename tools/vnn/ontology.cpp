@@ -52,29 +52,30 @@ OntologyLinks read_links(const Args& args, TermNames& names, const cli::Context&
     restrict_genes(links, context.read_names_if_given("--genes", io::Listing::features), monitor);
   if (context.has("--gene2id"))
     restrict_genes(links, io::read_index(context.input("--gene2id"), monitor), monitor);
-  if (context.has("--gmt") && !context.has("--parents")) nest_by_containment(links);
   return links;
 }
 
 void build_ontology(const Args& args, cli::Context& context) {
   check_flags(context);
   TermNames names;
-  const Ontology ontology = curate(read_links(args, names, context), args.options, context.monitor());
+  CurationOptions options = args.options;
+  options.by_containment = context.has("--gmt") && !context.has("--parents");
+  const Ontology ontology = curate(read_links(args, names, context), options, context.monitor());
   const OntologyLinks links = ontology.links();
   const std::string summary =
       fmt::format("The hierarchy has {} terms with {} links between them, and {} genes with {} annotations.",
                   ontology.terms.size(), links.children.size(), ontology.genes.size(), links.genes.size());
   context.announce(summary);
 
-  const std::vector<GeneSet> sets = term_sets(ontology, false);
+  const Indices sizes = context.keeps() ? count_genes_below(ontology) : Indices();
   context.keep("terms.tsv", [&](io::TsvWriter& out) {
     out.row("term", "name", "genes_below");
-    for (const GeneSet& set : sets) out.row(set.name, called(names, set.name), set.genes.size());
+    for (std::size_t term = sizes.size(); term-- > 0;)
+      out.row(ontology.terms[term], called(names, ontology.terms[term]), sizes[term]);
   });
   context.figure("sizes", "The terms, by the genes at or below them.", [&] {
-    return svg(report::Histogram{"Genes, log10", "Terms", cli::each(sets, [](const GeneSet& set) {
-                                   return std::log10(static_cast<double>(set.genes.size()));
-                                 })});
+    return svg(report::Histogram{"Genes, log10", "Terms",
+                                 cli::each(sizes, [](Index size) { return std::log10(size); })});
   });
   draw_hierarchy(ontology, names, context);
   context.write_main([&](io::TsvWriter& out) { write_ontology(out, links); });

@@ -43,13 +43,16 @@ void add_predict(cli::Tool& tool) {
     std::optional<Pairs> pairs;
     if (context.has("--responses"))
       pairs = io::read_responses(context.input("--responses"), false, context.monitor());
-    const Data data = read_for(model, std::move(pairs), matching, context);
+    Data data = read_for(model, std::move(pairs), matching, context);
+    if (data.size() == 0) static_cast<Pairs&>(data) = all_pairs(data.cell_names, data.drug_names);
     say_what_is_new(model, data, context);
     const std::vector<float> predicted = model.predict(data);
-    cli::draw_values(context, as_row(predicted), "Predicted response");
+    if (context.keeps()) cli::draw_values(context, as_row(predicted), "Predicted response");
     context.write_main([&](io::TsvWriter& out) {
       out.row("cell", "drug", "predicted");
-      for (std::size_t i = 0; i < predicted.size(); ++i) out.row(data.cell(i), data.drug(i), predicted[i]);
+      out.rows(predicted.size(), [&](io::TsvWriter& part, std::size_t i) {
+        part.row(data.cell(i), data.drug(i), predicted[i]);
+      });
     });
   };
 }

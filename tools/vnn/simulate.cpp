@@ -8,8 +8,8 @@ void add_simulate(cli::Tool& tool) {
   cli::Command& command =
       tool.command("simulate", "Write a screen driven by known pathways, and print their genes");
   auto& options = command.args<SimulationOptions>();
-  command.option("--cells", options.cells, cli::between(1, 1e4), "Cell lines");
-  command.option("--drugs", options.drugs, cli::between(1, 2e3), "Drugs, each tested on all of them");
+  command.option("--cells", options.cells, cli::between(1, 5e4), "Cell lines");
+  command.option("--drugs", options.drugs, cli::between(1, 5e4), "Drugs, each tested on all of them");
   command.option("--pathways", options.pathways, cli::between(1, 1e4), "Leaf terms, of eight genes each");
   command.option("--drivers", options.drivers, cli::between(1, 1e4), "How many of those affect the response");
   command.outputs = {"truth.tsv", "ontology.tsv", "genotypes.tsv", "fingerprints.tsv", "responses.tsv"};
@@ -23,7 +23,9 @@ void add_simulate(cli::Tool& tool) {
     context.keep("responses.tsv", [&](io::TsvWriter& out) {
       const Pairs& all = made.inputs.responses;
       out.row("cell", "drug", "response");
-      for (std::size_t i = 0; i < all.size(); ++i) out.row(all.cell(i), all.drug(i), all.responses[i]);
+      out.rows(all.size(), [&](io::TsvWriter& part, std::size_t i) {
+        part.row(all.cell(i), all.drug(i), all.responses[i]);
+      });
     });
     context.write_main([&](io::TsvWriter& out) { write_ontology(out, made.truth); });
   };

@@ -16,13 +16,11 @@ std::string verdict(const Model& model) {
   const Evidence& evidence = model.evidence();
   if (!model.readout()) {
     return "The surviving genes were not checked on held-out cell lines, so they may be mere identifiers of "
-           "the "
-           "screened ones.";
+           "the screened ones.";
   }
   if (std::isnan(evidence.p)) {
     return "The surviving genes were not checked, which takes folds and ten cell lines. New cell lines get "
-           "each "
-           "drug's mean.";
+           "each drug's mean.";
   }
   const std::string figures = fmt::format(
       "on held-out cell lines their correlation within drugs is {} (p = {:.2g})",
@@ -32,8 +30,7 @@ std::string verdict(const Model& model) {
   if (evidence.found()) return fmt::format("The surviving genes carry evidence: {}.", figures);
   return fmt::format(
       "The surviving genes carry no evidence: {}. They only identify the screened cell lines, and new ones "
-      "get "
-      "each drug's mean.",
+      "get each drug's mean.",
       figures);
 }
 
@@ -43,8 +40,10 @@ report::Graph graph_of(const Ontology& ontology, const TermNames& names) {
     return called(names, id) == id ? id : fmt::format("{} {}", id, called(names, id));
   };
   report::Graph graph{.hierarchy = true};
-  for (const auto& link : ontology.links().children)
-    graph.edges.push_back({label(link.term), label(link.member)});
+  for (std::size_t term = ontology.terms.size(); term-- > 0;) {
+    for (const Index child : ontology.children[term])
+      graph.edges.push_back({label(ontology.terms[term]), label(ontology.terms[child])});
+  }
   return graph;
 }
 
@@ -68,10 +67,7 @@ std::string_view question_of(Split split) {
   return split == Split::cells ? "new cell lines" : "new drugs";
 }
 
-void state_evidence(const Model& model, cli::Context& context) {
-  const std::string sentence = verdict(model);
-  context.announce(sentence);
-}
+void state_evidence(const Model& model, cli::Context& context) { context.announce(verdict(model)); }
 
 const std::string& called(const TermNames& names, const std::string& id) {
   const auto found = names.find(id);
@@ -80,6 +76,7 @@ const std::string& called(const TermNames& names, const std::string& id) {
 
 void draw_hierarchy(const Ontology& ontology, const TermNames& names, cli::Context& context) {
   constexpr std::size_t most_terms_drawn = 150;
+  if (!context.keeps()) return;
   context.keep_bytes("hierarchy.dot", dot(graph_of(ontology, names)));
   if (ontology.terms.size() == 1 || ontology.terms.size() > most_terms_drawn) return;
   context.figure("hierarchy", "The terms, from the root. One with several parents is repeated in grey.",

@@ -2,12 +2,11 @@
 
 #include "commands.hpp"
 #include "oncoloom/core/error.hpp"
+#include "oncoloom/core/resources.hpp"
 #include "oncoloom/io/drugcell.hpp"
 
 namespace oncoloom::vnn {
 namespace {
-
-constexpr std::size_t max_pairs = 500'000'000;
 
 Names read_index(const cli::Context& context, const std::string& flag) {
   return io::read_index(context.input(flag), context.monitor());
@@ -127,6 +126,18 @@ void add_matching_flags(cli::Command& command, Matching& matching) {
                  "Refuse genotypes that cover less of the model's genes");
 }
 
+Pairs all_pairs(const Names& cells, const Names& drugs) {
+  const std::size_t count = cells.size() * drugs.size();
+  const std::string hint = "score some of them at a time";
+  if (count > max_pairs) {
+    throw InputError(fmt::format("{} cell lines and {} drugs make more than {} pairs", cells.size(),
+                                 drugs.size(), max_pairs),
+                     hint);
+  }
+  require_memory(20 * static_cast<double>(count), fmt::format("scoring {} pairs", count), hint);
+  return Pairs::all(cells, drugs);
+}
+
 Data read_for(const Model& model, std::optional<Pairs> pairs, const Matching& matching,
               const cli::Context& context) {
   const BinaryTable genotypes = read_genotypes(context, {.samples = pairs ? pairs->cell_names : Names(),
@@ -135,13 +146,8 @@ Data read_for(const Model& model, std::optional<Pairs> pairs, const Matching& ma
       context, {.samples = pairs ? pairs->drug_names : Names(), .features = model.description().bits});
   if (!pairs) {
     const bool by_fingerprint = fingerprints && !model.description().bits.empty();
-    Names drugs = by_fingerprint ? distinct(fingerprints->samples) : model.drugs();
-    if (genotypes.samples.size() * drugs.size() > max_pairs) {
-      throw InputError(fmt::format("{} cell lines and {} drugs make more than {} pairs",
-                                   genotypes.samples.size(), drugs.size(), max_pairs),
-                       "score some of them at a time");
-    }
-    pairs = Pairs::all(distinct(genotypes.samples), std::move(drugs));
+    pairs = {.cell_names = distinct(genotypes.samples),
+             .drug_names = by_fingerprint ? distinct(fingerprints->samples) : model.drugs()};
   }
   return match(model, genotypes, fingerprints ? &*fingerprints : nullptr, *std::move(pairs), matching,
                context.monitor());

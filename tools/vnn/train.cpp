@@ -10,13 +10,13 @@ namespace {
 
 void report_scores(const Result& result, cli::Context& context) {
   if (result.test.size() == 0) return;
-  const std::vector<Score> scores = cli::first(result.scores, 4);
+  std::vector<Score> scores = result.scores;
+  std::erase_if(scores, [](const Score& score) { return score.model.ends_with("_new_cells"); });
   const Score& network = scores.front();
   const std::string_view question = question_of(network.split);
   context.finding(
       fmt::format("On {}, the correlation is {:.3f} with {} terms and {} genes, beside {:.3f} from the "
-                  "drug's and the cell "
-                  "line's means.",
+                  "drug's and the cell line's means.",
                   question, network.pearson, network.terms, network.genes, scores[2].pearson));
   context.figure("scores", fmt::format("Correlation with the responses of {}.", question), [&] {
     return svg(report::Bars{"Pearson's r", cli::each(scores, &Score::model),

@@ -9,6 +9,8 @@ namespace oncoloom::compute {
 
 /// A drug's level, and its slope on each neuron of the root.
 inline constexpr std::size_t readout_width = term_width + 1;
+/// The most parts into which threads divide the drugs.
+inline constexpr std::size_t readout_parts = 8;
 
 /// Measured responses, grouped by drug.
 struct DrugResponses {
@@ -27,7 +29,8 @@ struct ReadoutPrior {
 
 /// Sets each drug's row of `coefficients` to their posterior mean, given `states` (term_width x cases).
 /// Adds `scale` times the loss to `total`: -2 noise ln(marginal likelihood), but for a constant.
-/// Unless `delta` is empty, sets it to the gradient of that. `scratch` is 2 cases x case_stride.
+/// Unless `delta` is empty, sets it to the gradient of that. `scratch` is (readout_parts + 1) cases x
+/// case_stride.
 void fit_readout(const DrugResponses& responses, const ReadoutPrior& prior, View states, View scratch,
                  View coefficients, View delta, float scale, Total& total);
 

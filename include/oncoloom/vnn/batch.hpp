@@ -19,7 +19,8 @@ struct Capacity {
 /// the groups by their rows gives exactly the row-by-row result.
 class Grouping {
  public:
-  Grouping(std::size_t all, std::size_t max_groups, std::size_t max_rows);
+  /// A batch with at least `many` of `all` the owners has a group for each of them, empty or not.
+  Grouping(std::size_t all, std::size_t many, std::size_t max_groups, std::size_t max_rows);
   /// `owners` and `responses` have an entry for each pair of the data.
   void load(const Indices& owners, const std::vector<float>& responses, std::span<const Index> rows);
 
@@ -27,18 +28,15 @@ class Grouping {
   [[nodiscard]] compute::IndexView member_view() const { return member_buffer_; }
   [[nodiscard]] compute::IndexView group_of_row() const { return group_buffer_; }
   [[nodiscard]] compute::Cases cases() const;
-  /// With as many empty ones as a Hierarchy needs after them.
-  [[nodiscard]] compute::Cases padded_cases() const;
-  /// The mean squared error that no head can remove, because it lies within the groups.
-  [[nodiscard]] double spread() const { return spread_; }
 
  private:
+  std::size_t many_;
   Indices group_of_owner_;
   Indices members_;
   Indices groups_;
   std::vector<double> sums_;
-  std::vector<float> shares_and_targets_;
-  double spread_ = 0;
+  std::vector<float> counts_and_sums_;
+  double sum_ = 0;
   compute::IndexBuffer member_buffer_;
   compute::IndexBuffer group_buffer_;
   compute::Tensor cases_;
@@ -55,6 +53,8 @@ class Batch {
   [[nodiscard]] const Grouping& drugs() const { return drugs_; }
   /// Each row as a case of its own.
   [[nodiscard]] compute::Cases rows() const;
+  /// Of the targets.
+  [[nodiscard]] double mean_square() const { return mean_square_; }
   [[nodiscard]] const BitMatrix& genotypes() const { return data_.genotypes; }
   [[nodiscard]] const compute::SparseRows& fingerprints() const { return fingerprints_; }
 
@@ -64,6 +64,7 @@ class Batch {
   Grouping cells_;
   Grouping drugs_;
   std::vector<float> responses_;
+  double mean_square_ = 0;
   compute::Tensor row_cases_;
   compute::SparseRows fingerprints_;
 };

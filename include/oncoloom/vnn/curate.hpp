@@ -24,10 +24,6 @@ namespace oncoloom::vnn {
 /// Throws InputError if none is left.
 void restrict_genes(OntologyLinks& links, const Names& genes, Monitor& monitor);
 
-/// Puts each term below every term that has all its genes. Of two with the same genes, the later name is
-/// above.
-void nest_by_containment(OntologyLinks& links);
-
 struct CurationOptions {
   /// The fewest genes at or below a term.
   std::size_t min_genes = 10;
@@ -35,6 +31,9 @@ struct CurationOptions {
   std::size_t min_distinct = 5;
   /// The most links from the root down to a leaf; zero is any number.
   std::size_t max_height = 0;
+  /// First puts each term below every term that has all its genes. Of two with the same genes, the later name
+  /// is above.
+  bool by_containment = false;
 
   /// DrugCell's.
   [[nodiscard]] static CurationOptions paper() {
@@ -45,6 +44,6 @@ struct CurationOptions {
 /// Joins several roots under one, and from the leaves up removes each term that fails a threshold, handing
 /// its genes and children to its parents. No link remains that a longer way down implies. Throws InputError,
 /// naming the terms, for a cycle.
-[[nodiscard]] Ontology curate(OntologyLinks links, const CurationOptions& options, Monitor& monitor);
+[[nodiscard]] Ontology curate(const OntologyLinks& links, const CurationOptions& options, Monitor& monitor);
 
 }  // namespace oncoloom::vnn

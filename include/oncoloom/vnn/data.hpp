@@ -12,6 +12,8 @@
 
 namespace oncoloom::vnn {
 
+inline constexpr std::size_t max_pairs = 500'000'000;
+
 /// The alterations other than mutation. Their features are named like "TP53:deletion".
 inline constexpr std::array<std::string_view, 3> alteration_types = {"amplification", "deletion", "fusion"};
 
@@ -20,6 +22,9 @@ inline constexpr std::array<std::string_view, 3> alteration_types = {"amplificat
 [[nodiscard]] std::string_view alteration_of(std::string_view feature);
 /// The distinct genes of some features, in name order.
 [[nodiscard]] Names genes_of(const Names& features);
+
+/// Those that some of the cell lines have, but not all. No gradient would reach the others.
+[[nodiscard]] Indices varying_genes(const BitMatrix& genotypes);
 
 /// Adds the genes of `calls` as features of one of the alteration_types. Keeps the samples that both have.
 void add_alterations(BinaryTable& genotypes, const BinaryTable& calls, std::string_view type,
@@ -57,6 +62,9 @@ struct Measured {
   double mean = 0;
   double variance = 0;  ///< Around each drug's mean; if that is zero, around `mean`.
 };
+
+/// `rows`, sorted stably by their `owners`, of which there are `count`.
+[[nodiscard]] Indices ordered_by(const Indices& owners, std::size_t count, const Indices& rows);
 
 /// For each of `count` items, its position in `some`, or `absent`.
 [[nodiscard]] Indices positions_in(const Indices& some, std::size_t count);

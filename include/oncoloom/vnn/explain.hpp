@@ -34,8 +34,9 @@ struct Rlipp {
   double ratio = not_available;
 };
 
-/// For each drug of `data`, ordered as for rank_genes(), every term from the highest ratio. Where the
+/// For each drug of `data`, ordered as for rank_genes(), the `most` terms with the highest ratios. Where the
 /// model has evidence, the predictions are those for new cell lines, which owe nothing to identifiers.
-[[nodiscard]] std::vector<std::vector<Rlipp>> rlipp(const Model& model, const Data& data, Monitor& monitor);
+[[nodiscard]] std::vector<std::vector<Rlipp>> rlipp(const Model& model, const Data& data, std::size_t most,
+                                                    Monitor& monitor);
 
 }  // namespace oncoloom::vnn

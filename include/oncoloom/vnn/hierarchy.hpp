@@ -3,12 +3,13 @@
 #include <span>
 #include <vector>
 
-#include "oncoloom/core/ontology.hpp"
+#include "oncoloom/compute/terms.hpp"
 #include "oncoloom/vnn/units.hpp"
 
 namespace oncoloom::vnn {
 
-/// The branch of a network that is wired like an ontology.
+/// The branch of a network that is wired like an ontology. Its passes use the caller's threads, and no result
+/// depends on their number.
 ///
 /// A term's input is the sum of block * state over its children, plus direct * gate over its mutated
 /// genes. "terms.gates" and "terms.direct" have a row for each annotation, and "terms.blocks" for each
@@ -21,62 +22,74 @@ class Hierarchy {
   /// `ontology` must outlive it. A null `random` leaves the weights to be loaded.
   Hierarchy(const Ontology& ontology, nn::Parameters& parameters, std::size_t max_cells, Bias bias,
             Random* random);
+  Hierarchy(const Hierarchy&) = delete;
+  Hierarchy& operator=(const Hierarchy&) = delete;
+  ~Hierarchy() = default;
+
+  /// About what one takes while Adam trains it on all of `genotypes`.
+  [[nodiscard]] static double training_bytes(const Ontology& ontology, const BitMatrix& genotypes);
 
   [[nodiscard]] nn::Parameter& gates() const { return *gates_; }
   [[nodiscard]] nn::Parameter& blocks() const { return *blocks_; }
   /// Sets the penalties of the proximal steps. From now on Adam leaves pruned links at zero.
   void penalise(double l0, double group_lasso);
 
-  /// Makes these rows of `genotypes` the cases of the passes that follow.
+  /// Makes these rows of `genotypes` the cell lines of the passes that follow.
   void load(const BitMatrix& genotypes, std::span<const Index> cells);
-  /// `cases` are padded as compute::padded_cases() says. A negative momentum uses the running statistics.
-  void forward(const compute::Cases& cases, float momentum) const;
-  /// The same for prediction, which needs no cases.
-  void forward() const;
-  /// Both are term_width x the loaded cases, with their padding.
-  [[nodiscard]] compute::View state(std::size_t term) const { return terms_.state(term).left(cases_); }
-  [[nodiscard]] compute::View root_state() const { return state(ontology_.terms.size() - 1); }
+  /// Says what rows of a batch each of them stands for. Prediction does without.
+  void weigh(const compute::Cases& cells);
+  void forward(compute::Statistics statistics = {});
+  /// Both are term_width x the cell lines. A backward pass overwrites all states but the root's.
+  [[nodiscard]] Matrix<float> state(std::size_t term) const;
+  [[nodiscard]] compute::View root_state() const { return root_state_.left(loaded_cells_.size()); }
   /// Where the caller puts the gradient of the root's state, before backward().
-  [[nodiscard]] compute::View root_delta() const { return delta(ontology_.terms.size() - 1); }
-  void backward(const compute::Cases& cases, float head_weight, nn::Optimiser& optimiser,
-                compute::Total& heads_loss) const;
+  [[nodiscard]] compute::View root_delta() const { return root_delta_.left(loaded_cells_.size()); }
+  /// Several threads may call the optimiser at once, for different rows.
+  void backward(float head_weight, nn::Optimiser& optimiser);
+  /// Summed over the steps since the last call, as compute::unit_backward() has it.
+  double take_heads_loss();
 
   /// The terms, ascending, that the root reaches through non-zero blocks and that have a non-zero gate
   /// at or below them. The root is always one.
   [[nodiscard]] Indices survivors() const;
   /// Cuts the "terms." arrays of `weights`, which must be this object's, down to the survivors, and returns
   /// their ontology. A term that is reached but constant becomes part of its parents' biases, so the
-  /// result predicts the same. Some cases must be loaded.
-  [[nodiscard]] Ontology compact(Archive& weights) const;
+  /// result predicts the same. Some cell lines must be loaded.
+  [[nodiscard]] Ontology compact(Archive& weights);
 
  private:
-  struct ParentLink {
-    Index parent;
-    Index block;
+  /// Unrelated terms that one thread takes at a time.
+  struct Share {
+    compute::TermRange terms;
+    compute::Total heads_loss;
   };
+  /// One thread's memory.
+  struct Workspace {
+    compute::Wiring::Scratch for_cases;
+    compute::Tensor for_passes, gate_gradients, direct_gradients;
+  };
+  enum class Direction : bool { up, down };
 
-  [[nodiscard]] compute::GeneLinks gene_links(std::size_t term) const;
-  [[nodiscard]] compute::View delta(std::size_t term) const {
-    return deltas_.row_range(delta_slot_[term] * compute::term_width, compute::term_width).left(cases_);
-  }
+  void divide_work(std::size_t max_cells);
+  /// Calls work(share, workspace) for all the shares, a level at a time.
+  template <class Work>
+  void for_each_share(Direction direction, const Work& work);
+  [[nodiscard]] std::size_t links_of(compute::TermRange range) const;
 
   const Ontology& ontology_;
-  Indices first_link_{0};  ///< Each term's first row of the gates, and one past the last term's.
-  Indices first_block_{0};
-  std::vector<std::vector<ParentLink>> parents_;
-  Indices backward_order_;
-  Indices delta_slot_;  ///< The leaves share one, as no other term reads theirs.
-  Units terms_;
+  compute::Wiring wiring_;
+  Units units_;
   nn::Parameter* gates_ = nullptr;
   nn::Parameter* direct_ = nullptr;
   nn::Parameter* blocks_ = nullptr;
-  compute::Tensor deltas_, gate_gradients_, direct_gradients_, block_gradients_, by_case_, by_link_;
-
-  std::size_t cases_ = 0;
+  compute::Tensor block_gradients_, cases_, values_, root_state_, root_delta_;
+  compute::Terms terms_;  ///< Views of all those.
   Indices loaded_cells_;
-  Indices first_mutation_;  ///< For each term, and one past the last.
-  compute::IndexBuffer mutation_links_, mutation_cases_;
-  Indices carrier_starts_, carriers_, listed_;  ///< Scratch of load().
+  bool reweigh_ = false;  ///< Only the root has the latest counts.
+
+  std::vector<std::vector<Share>> levels_;  ///< From the leaves.
+  std::size_t most_links_ = 0;              ///< In a share.
+  std::vector<Workspace> workspaces_;
 };
 
 }  // namespace oncoloom::vnn

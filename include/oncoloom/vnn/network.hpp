@@ -32,20 +32,27 @@ class Network {
   Losses take_losses();
 
   /// Replaces the running statistics with this batch's.
-  void calibrate(const Batch& batch) { forward(batch, 1); }
+  void calibrate(const Batch& batch) { forward(batch, {.momentum = 1}); }
   [[nodiscard]] Matrix<float> predict(const Batch& batch);
 
  private:
   struct Dense {
+    Dense(nn::Parameters& parameters, const std::string& name, nn::Shape shape, std::size_t cases,
+          Random* random);
+
+    /// From the inputs in `squashed` to the state.
+    void activate(const compute::Cases& cases, compute::Statistics statistics) const;
+    void forward(compute::View input, const compute::Cases& cases, compute::Statistics statistics) const;
+    /// Turns `delta` from the state's gradient into the input's.
+    void deactivate(const compute::Cases& cases, float head_weight, compute::Total& loss) const;
+
     Units units;
-    const nn::Parameter* weights;  ///< inputs x neurons
-    compute::Tensor delta;
+    const nn::Parameter* weights = nullptr;  ///< inputs x neurons
+    compute::Tensor squashed, state, delta, by_case;
   };
 
-  [[nodiscard]] Dense dense(const std::string& name, nn::Shape shape, std::size_t cases, Random* random);
-  /// A negative momentum uses the running statistics.
-  void forward(const Batch& batch, float momentum);
-  void forward_drugs(const Batch& batch, float momentum) const;
+  void forward(const Batch& batch, compute::Statistics statistics);
+  void forward_drugs(const Batch& batch, compute::Statistics statistics) const;
   /// Passes a layer's delta on to its input's, and updates it.
   void backward(const Dense& layer, compute::View input, compute::View input_delta,
                 nn::Optimiser& optimiser) const;
@@ -57,8 +64,8 @@ class Network {
   std::vector<Dense> layers_;              ///< The drug branch, and then the final layer.
   compute::Tensor joined_, joined_delta_;  ///< The root's state above the drug branch's, for each row.
   compute::Tensor by_drug_;                ///< Scratch.
-  compute::Total prediction_loss_, auxiliary_loss_;
-  double spread_loss_ = 0;
+  compute::Total prediction_loss_, drug_heads_loss_;
+  Losses left_out_;  ///< By the kernels.
 };
 
 }  // namespace oncoloom::vnn

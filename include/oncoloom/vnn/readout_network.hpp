@@ -55,7 +55,7 @@ class ReadoutNetwork {
   const Measured& measured_;
   nn::Parameters parameters_;
   Hierarchy hierarchy_;
-  compute::Tensor shares_, values_, prior_mean_, coefficients_, scratch_;
+  compute::Tensor values_, prior_mean_, coefficients_, scratch_;
   compute::IndexBuffer starts_, cases_;
   compute::ReadoutPrior prior_;
   compute::Total total_;

@@ -50,6 +50,11 @@ struct GeneGroups {
   void store(Archive& model) const;
 };
 
+/// The same terms, with one gene for all its types of alteration.
+[[nodiscard]] Ontology by_gene(const Ontology& ontology);
+/// For each term, the number of such genes at or below it.
+[[nodiscard]] Indices count_genes_below(const Ontology& ontology);
+
 /// For each term, or only each leaf, the genes at or below it, whatever their type of alteration.
 /// The sets run from the root down, and none is empty.
 [[nodiscard]] std::vector<GeneSet> term_sets(const Ontology& ontology, bool leaves_only);

@@ -16,41 +16,25 @@ inline constexpr nn::Penalty published_decay{.decay = 2e-6F};
 [[nodiscard]] nn::Initialiser small_uniform(Random* random,
                                             std::function<std::size_t(std::size_t, std::size_t)> fan_in);
 
-/// `count` units of one width, stacked along the rows: each a tanh, a batch normalisation and a head.
+/// The parameters of `count` units of one width: each a tanh, a batch normalisation and a head.
 class Units {
  public:
   Units(nn::Parameters& parameters, const std::string& name, std::size_t count, std::size_t width,
-        std::size_t max_cases, Random* random);
+        Random* random);
   /// Gives each neuron a bias before its tanh.
   void add_bias(nn::Parameters& parameters, const std::string& name, const nn::Initialiser& initialiser);
 
-  /// Where a unit's input goes, and where forward() leaves its output.
-  [[nodiscard]] compute::View input(std::size_t unit) const { return of(squashed_, unit); }
-  [[nodiscard]] compute::View state(std::size_t unit) const { return of(states_, unit); }
-
-  /// A negative momentum normalises by the running statistics.
-  void forward(std::size_t unit, const compute::Cases& cases, float momentum) const;
-  /// Turns `delta` from the state's gradient into the input's, and adds the head's loss to `total`.
-  void backward(std::size_t unit, const compute::Cases& cases, float head_weight, const compute::View& delta,
-                compute::Total& total) const;
-  void update(nn::Optimiser& optimiser) const;
-  /// The head's value for the first `cases`.
-  [[nodiscard]] Matrix<float> head(std::size_t unit, std::size_t cases) const;
+  [[nodiscard]] compute::UnitArrays arrays() const;
+  /// Hands on the gradients of some of the units.
+  void update(nn::Optimiser& optimiser, std::size_t first = 0, std::size_t count = 1) const;
 
  private:
-  [[nodiscard]] compute::View of(compute::View all, std::size_t unit) const {
-    return all.row_range(unit * width_, width_);
-  }
-  [[nodiscard]] compute::UnitWeights weights(std::size_t unit) const;
-  [[nodiscard]] compute::UnitState kept(std::size_t unit, std::size_t cases) const;
-
   std::size_t width_;
   const nn::Parameter* neurons_;
   const nn::Parameter* heads_;
   const nn::Parameter* running_;
   const nn::Parameter* bias_ = nullptr;
-  compute::Tensor squashed_, states_, moments_, by_case_;
-  compute::Tensor neuron_gradients_, head_gradients_, bias_gradients_;
+  compute::Tensor moments_, neuron_gradients_, head_gradients_, bias_gradients_;
 };
 
 }  // namespace oncoloom::vnn
