@@ -179,7 +179,6 @@ void fit_readout(const DrugResponses& responses, const ReadoutPrior& prior, View
   const std::size_t parts = std::clamp<std::size_t>(work / (20 * states.cols + 20000), 1, readout_parts);
   std::array<double, readout_parts> losses{};
   const auto fit_part = [&](std::size_t part) {
-    const FlushDenormals flush;
     float* deltas = delta.empty() ? nullptr : table + (part + 1) * size;
     if (deltas != nullptr) std::fill_n(deltas, size, 0.0F);
     const std::size_t first = drugs * part / parts;

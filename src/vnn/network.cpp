@@ -13,13 +13,10 @@ using compute::View;
 
 namespace {
 
-/// The two branches meet only in the final layer, so each may have a thread.
+/// The two branches meet only in the final layer, so each may have a thread, and the hierarchy any others.
 template <class OnCells, class OnDrugs>
-void side_by_side(const OnCells& on_cells, const OnDrugs& on_drugs, bool has_drugs) {
-  const auto run = [&](std::size_t branch) {
-    const compute::FlushDenormals flush;
-    branch == 0 ? on_cells() : on_drugs();
-  };
+void on_branches(const OnCells& on_cells, const OnDrugs& on_drugs, bool has_drugs) {
+  const auto run = [&](std::size_t branch) { branch == 0 ? on_cells() : on_drugs(); };
   parallel_for(has_drugs ? 2 : 1, std::cref(run));
 }
 
@@ -83,7 +80,7 @@ void Network::forward_drugs(const Batch& batch, compute::Statistics statistics) 
 }
 
 void Network::forward(const Batch& batch, compute::Statistics statistics) {
-  side_by_side(
+  on_branches(
       [&] {
         hierarchy_.load(batch.genotypes(), batch.cells().members());
         if (statistics.momentum >= 0) hierarchy_.weigh(batch.cells().cases());
@@ -128,7 +125,7 @@ void Network::step(const Batch& batch, float head_weight, nn::Optimiser& optimis
   compute::fill(last.delta.left(rows), 0);
   last.deactivate(batch.rows(), 1, prediction_loss_);
   backward(last, joined_.left(rows), joined_delta_, optimiser);
-  side_by_side(
+  on_branches(
       [&] {
         compute::fill(hierarchy_.root_delta(), 0);
         compute::scatter_add_cols(joined_delta_.top(term_width), batch.cells().group_of_row(),

@@ -51,9 +51,11 @@ def run_network(model: dict, screen: str) -> tuple[np.ndarray, list, list]:
     for term in range(count):
         links, below = (slice(*end[term : term + 2]) for end in ends)
         own = slice(6 * term, 6 * term + 6)
-        inputs.append(np.vstack([states[c] for c in model["child_links"][below, 1]] + [x[model["gene_links"][links, 1]]]))
+        children, genes = model["child_links"][below, 1], model["gene_links"][links, 1]
+        inputs.append(np.vstack([states[child] for child in children] + [x[genes]]))
         z = np.hstack([*blocks[below], direct[links].T]) @ inputs[-1] + model["terms.bias"][own]
-        (mean, variance), (scale, shift, _) = (model[f"terms.{name}"][own].T[..., None] for name in ("running", "neurons"))
+        mean, variance = model["terms.running"][own].T[..., None]
+        scale, shift, _ = model["terms.neurons"][own].T[..., None]
         states.append((np.tanh(z) - mean) / np.sqrt(variance + 1e-5) * scale + shift)
     return x, states, inputs
 
@@ -170,7 +172,7 @@ def compare(screen: str, name: str, trees: str) -> None:
     from sklearn.ensemble import RandomForestRegressor
     from sklearn.linear_model import ElasticNet
 
-    tables = [sparse.csr_matrix(bits(screen, table), dtype=np.float32) for table in ("cell2mutation", "drug2fingerprint")]
+    tables = [sparse.csr_matrix(bits(screen, table), dtype="f4") for table in ("cell2mutation", "drug2fingerprint")]
 
     def read(part: str) -> tuple:
         pairs = pd.read_csv(f"{screen}/{name}_{part}.txt.gz", sep="\t", header=None)
