@@ -102,7 +102,7 @@ void use_vnn(const Archive& archive, const std::string& folder, Monitor& monitor
       vnn::match(model, genotypes, &drugs, Pairs::all(distinct(genotypes.samples), distinct(drugs.samples)),
                  {}, monitor);
   std::ignore = model.predict(data);
-  std::ignore = vnn::rlipp(model, data, monitor);
+  std::ignore = vnn::rlipp(model, data, 30, monitor);
 }
 
 void use_cae(const Archive& model, const std::string& folder, Monitor& monitor) {
