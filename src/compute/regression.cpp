@@ -46,6 +46,22 @@ struct Strip {
 using Narrow = Strip<abreast>;
 using Entries = std::span<const SparseMatrix::Entry>;
 
+/// A copy of a small matrix that is read many times. In a Matrix, each vector may straddle two cache lines.
+struct Aligned {
+  Memory memory;
+  double* data;
+
+  explicit Aligned(const Matrix<double>& values)
+      : memory(values.size() * sizeof(double)), data(memory.as<double>()) {
+    std::ranges::copy(values.flat(), data);
+  }
+  void store(Matrix<double>& values) const { std::copy_n(data, values.size(), values.data()); }
+};
+
+/// Lower triangles are packed by rows: cell (i, j) of all `abreast` of them is at triangle(i) + j. A factor's
+/// diagonal cells are inverted.
+constexpr std::size_t triangle(std::size_t side) { return side * (side + 1) / 2; }
+
 /// Calls body(a strip of some type, its first column) across `cols` columns.
 template <class Body>
 HWY_INLINE void for_each_strip(std::size_t cols, const Body& body) {
@@ -74,27 +90,32 @@ HWY_INLINE void scatter(Entries entries, const S& factor, double* rows, std::siz
 
 void multiply_rows(const SparseMatrix& x, std::span<const Index> rows, const Matrix<double>& b,
                    Matrix<double>& out) {
+  const Aligned copy(b);
   for_each_strip(b.cols(), [&]<class S>(const S&, std::size_t first) HWY_ATTR {
-    for (const Index i : rows) gather<S>(x.row(i), b.data() + first, b.cols()).store(&out(i, first));
+    for (const Index i : rows) gather<S>(x.row(i), copy.data + first, b.cols()).store(&out(i, first));
   });
 }
 
 void add_moments(const SparseMatrix& x, std::span<const Index> rows, const Matrix<double>& y,
                  Matrix<double>& sums) {
+  const Aligned copy(sums);
   for_each_strip(y.cols(), [&]<class S>(const S&, std::size_t first) HWY_ATTR {
-    for (const Index i : rows) scatter(x.row(i), S(&y(i, first)), sums.data() + first, sums.cols());
+    for (const Index i : rows) scatter(x.row(i), S(&y(i, first)), copy.data + first, sums.cols());
   });
+  copy.store(sums);
 }
 
 void logistic_rows(const SparseMatrix& x, const BinaryOutcomes& y, const Matrix<double>& b,
                    Matrix<double>& gradient, Matrix<double>& weights, std::span<double> losses) {
+  const Aligned coefficients(b);
+  const Aligned slopes(gradient);
   LogLosses sums[Narrow::vectors];
   // Three short loops overlap their rows' work better than one long one.
   for (std::size_t first = 0; first < x.rows(); first += LogLosses::run) {
     const std::size_t last = std::min(x.rows(), first + LogLosses::run);
     Narrow values[LogLosses::run];
     for (std::size_t i = first; i < last; ++i)
-      values[i - first] = gather<Narrow>(x.row(i), b.data(), abreast);
+      values[i - first] = gather<Narrow>(x.row(i), coefficients.data, abreast);
     for (std::size_t i = first; i < last; ++i) {
       for (std::size_t v = 0; v < Narrow::vectors; ++v) {
         Eight& value = values[i - first].parts[v];
@@ -110,13 +131,13 @@ void logistic_rows(const SparseMatrix& x, const BinaryOutcomes& y, const Matrix<
       }
     }
     for (LogLosses& sum : sums) sum.end_run();
-    for (std::size_t i = first; i < last; ++i) scatter(x.row(i), values[i - first], gradient.data(), abreast);
+    for (std::size_t i = first; i < last; ++i) scatter(x.row(i), values[i - first], slopes.data, abreast);
   }
+  slopes.store(gradient);
   for (std::size_t v = 0; v < Narrow::vectors; ++v) hn::StoreU(sums[v].total, d8, &losses[v * eight_lanes]);
 }
 
-void add_grams(const SparseMatrix& x, const Matrix<double>& weights, std::size_t side,
-               Matrix<double>& packed) {
+void add_grams(const SparseMatrix& x, const Matrix<double>& weights, std::size_t side, double* packed) {
   // A band of the triangles at a time, which stays in the cache while the design streams past.
   constexpr std::size_t band_cells = 4096;
   Indices done(x.rows());
@@ -128,7 +149,7 @@ void add_grams(const SparseMatrix& x, const Matrix<double>& weights, std::size_t
       for (; next < row.size() && row[next].column < last; ++next) {
         Narrow factor(&weights(i, 0));
         factor.scale(Narrow(row[next].value));
-        scatter(row.first(next + 1), factor, &packed(triangle(row[next].column), 0), abreast);
+        scatter(row.first(next + 1), factor, packed + triangle(row[next].column) * abreast, abreast);
       }
       done[i] = static_cast<Index>(next);
     }
@@ -167,51 +188,77 @@ HWY_INLINE void finish_diagonal(double* row, std::size_t i) {
   rest.store(row + i * abreast);
 }
 
-void factorise(std::size_t side, Matrix<double>& packed) {
+Memory factorise(const SparseMatrix& x, const Matrix<double>& weights, std::span<const double> penalties) {
   constexpr std::size_t block = 4;
+  const std::size_t side = penalties.size();
+  Memory factors(triangle(side) * sizeof(Narrow));
+  auto* packed = factors.as<double>();
+  for (std::size_t j = 0; j < side; ++j) Narrow(penalties[j]).store(packed + (triangle(j) + j) * abreast);
+  add_grams(x, weights, side, packed);
   for (std::size_t first = 0; first < side; first += block) {
     const std::size_t shared = first + block <= side ? first : 0;
-    for (std::size_t j = 0; j < shared; ++j) eliminate<block>(packed.data(), first, j);
+    for (std::size_t j = 0; j < shared; ++j) eliminate<block>(packed, first, j);
     for (std::size_t i = first; i < std::min(side, first + block); ++i) {
-      for (std::size_t j = shared; j < i; ++j) eliminate<1>(packed.data(), i, j);
-      finish_diagonal(&packed(triangle(i), 0), i);
+      for (std::size_t j = shared; j < i; ++j) eliminate<1>(packed, i, j);
+      finish_diagonal(packed + triangle(i) * abreast, i);
     }
   }
+  return factors;
 }
 
-/// Forwards and backwards, with cell(row of the packed factors) as the factor.
-template <class S, class Cell>
-HWY_INLINE void substitute(std::size_t side, double* sides, std::size_t stride, const Cell& cell) {
-  for (std::size_t i = 0; i < side; ++i) {
-    S sum(sides + i * stride);
-    for (std::size_t k = 0; k < i; ++k) sum.subtract(cell(triangle(i) + k), S(sides + k * stride));
-    sum.scale(cell(triangle(i) + i));
-    sum.store(sides + i * stride);
+/// Finishes `Rows` rows of a triangular system from row `first`, which share their reads of the earlier ones.
+/// row(i) is where a side's row i is, and cell(i, k) the factor.
+template <class S, std::size_t Rows, class Row, class Cell>
+HWY_INLINE void substitute_rows(std::size_t first, const Row& row, const Cell& cell) {
+  S sums[Rows];
+  for (std::size_t r = 0; r < Rows; ++r) sums[r] = S(row(first + r));
+  for (std::size_t k = 0; k < first; ++k) {
+    const S solved(row(k));
+    for (std::size_t r = 0; r < Rows; ++r) sums[r].subtract(cell(first + r, k), solved);
   }
-  for (std::size_t i = side; i-- > 0;) {
-    S solved(sides + i * stride);
-    solved.scale(cell(triangle(i) + i));
-    solved.store(sides + i * stride);
-    for (std::size_t k = 0; k < i; ++k) {
-      S rest(sides + k * stride);
-      rest.subtract(cell(triangle(i) + k), solved);
-      rest.store(sides + k * stride);
-    }
+  for (std::size_t r = 0; r < Rows; ++r) {
+    for (std::size_t k = 0; k < r; ++k) sums[r].subtract(cell(first + r, first + k), sums[k]);
+    sums[r].scale(cell(first + r, first + r));
+    sums[r].store(row(first + r));
   }
 }
 
-void solve_each(const Matrix<double>& factors, Matrix<double>& sides) {
-  const double* cells = factors.data();
-  substitute<Narrow>(sides.rows(), sides.data(), abreast,
-                     [cells](std::size_t at) HWY_ATTR { return Narrow(cells + at * abreast); });
+template <class S, class Row, class Cell>
+HWY_INLINE void substitute(std::size_t side, const Row& row, const Cell& cell) {
+  constexpr std::size_t block = eight_lanes == abreast ? 4 : 2;  // as the registers allow
+  std::size_t first = 0;
+  for (; first + block <= side; first += block) substitute_rows<S, block>(first, row, cell);
+  for (; first < side; ++first) substitute_rows<S, 1>(first, row, cell);
 }
 
-void solve_all(const Matrix<double>& factors, std::size_t lane, Matrix<double>& sides) {
-  const double* cells = factors.data() + lane;
+/// Forwards, and then the same from the last row. load(position in the triangle) gives the factor.
+template <class S, class Load>
+HWY_INLINE void solve(std::size_t side, double* sides, std::size_t stride, const Load& load) {
+  const std::size_t last = side - 1;
+  substitute<S>(
+      side, [=](std::size_t i) { return sides + i * stride; },
+      [&](std::size_t i, std::size_t k) HWY_ATTR { return load(triangle(i) + k); });
+  substitute<S>(
+      side, [=](std::size_t i) { return sides + (last - i) * stride; },
+      [&](std::size_t i, std::size_t k) HWY_ATTR { return load(triangle(last - k) + last - i); });
+}
+
+void solve_each(const Memory& factors, Matrix<double>& sides) {
+  const double* cells = factors.as<double>();
+  const Aligned copy(sides);
+  solve<Narrow>(sides.rows(), copy.data, abreast,
+                [cells](std::size_t at) HWY_ATTR { return Narrow(cells + at * abreast); });
+  copy.store(sides);
+}
+
+void solve_all(const Memory& factors, std::size_t lane, Matrix<double>& sides) {
+  const double* cells = factors.as<double>() + lane;
+  const Aligned copy(sides);
   for_each_strip(sides.cols(), [&]<class S>(const S&, std::size_t first) HWY_ATTR {
-    substitute<S>(sides.rows(), sides.data() + first, sides.cols(),
-                  [cells](std::size_t at) HWY_ATTR { return S(cells[at * abreast]); });
+    solve<S>(sides.rows(), copy.data + first, sides.cols(),
+             [cells](std::size_t at) HWY_ATTR { return S(cells[at * abreast]); });
   });
+  copy.store(sides);
 }
 
 }  // namespace oncoloom::compute::HWY_NAMESPACE
@@ -223,7 +270,6 @@ namespace oncoloom::compute {
 HWY_EXPORT(multiply_rows);
 HWY_EXPORT(add_moments);
 HWY_EXPORT(logistic_rows);
-HWY_EXPORT(add_grams);
 HWY_EXPORT(factorise);
 HWY_EXPORT(solve_each);
 HWY_EXPORT(solve_all);
@@ -246,18 +292,15 @@ std::array<double, abreast> logistic_losses(const SparseMatrix& x, const BinaryO
   return losses;
 }
 
-void add_grams(const SparseMatrix& x, const Matrix<double>& weights, std::size_t side,
-               Matrix<double>& packed) {
-  HWY_DYNAMIC_DISPATCH(add_grams)(x, weights, side, packed);
+Memory factorise(const SparseMatrix& x, const Matrix<double>& weights, std::span<const double> penalties) {
+  return HWY_DYNAMIC_DISPATCH(factorise)(x, weights, penalties);
 }
 
-void factorise(std::size_t side, Matrix<double>& packed) { HWY_DYNAMIC_DISPATCH(factorise)(side, packed); }
-
-void solve_each(const Matrix<double>& factors, Matrix<double>& sides) {
+void solve_each(const Memory& factors, Matrix<double>& sides) {
   HWY_DYNAMIC_DISPATCH(solve_each)(factors, sides);
 }
 
-void solve_all(const Matrix<double>& factors, std::size_t lane, Matrix<double>& sides) {
+void solve_all(const Memory& factors, std::size_t lane, Matrix<double>& sides) {
   HWY_DYNAMIC_DISPATCH(solve_all)(factors, lane, sides);
 }
 

@@ -73,15 +73,6 @@ Matrix<double> Design::predict(const Matrix<double>& coefficients) const {
   return predicted;
 }
 
-NormalEquations::NormalEquations(const Design& design, const Matrix<double>& weights)
-    : factors_(compute::triangle(design.cols()), abreast) {
-  for (std::size_t j = 0; j < design.cols(); ++j) {
-    std::ranges::fill(factors_.row(compute::triangle(j) + j), design.penalties[j]);
-  }
-  compute::add_grams(design, weights, design.cols(), factors_);
-  compute::factorise(design.cols(), factors_);
-}
-
 Matrix<double> fit_logistic(const Design& design, const compute::BinaryOutcomes& outcomes,
                             const Matrix<double>& start, double tolerance) {
   constexpr int max_steps = 100;

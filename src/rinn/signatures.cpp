@@ -2,8 +2,9 @@
 
 #include <atomic>
 #include <cmath>
+#include <limits>
+#include <mutex>
 #include <numeric>
-#include <ranges>
 
 #include "oncoloom/compute/host.hpp"
 #include "oncoloom/compute/linear.hpp"
@@ -25,23 +26,74 @@ Matrix<float> directions(Matrix<double> rows) {
   return rows.cast<float>();
 }
 
-/// The other genes with the highest `sums` of cosines. Those are rounded, so the cosines of the chosen
-/// are taken again. Genes are rows of the models' directions.
-void choose_nearest(Index gene, std::span<const float> sums, const std::vector<Matrix<float>>& models,
-                    std::span<Neighbour> nearest) {
-  Indices others(nearest.size() + 1);
-  std::ranges::partial_sort_copy(
-      std::views::iota(Index{0}, static_cast<Index>(sums.size())), others,
-      [&](Index a, Index b) { return sums[a] > sums[b] || (sums[a] == sums[b] && a < b); });
-  std::erase(others, gene);
+/// For each gene, the `count` others with the highest sums of cosines so far, whatever order they come in.
+class Leaders {
+ public:
+  Leaders(std::size_t genes, std::size_t count)
+      : count_(count), heaps_(genes * count, {infinity, absent}), bars_(genes, -infinity) {}
+
+  void offer(std::size_t gene, std::size_t other, float sum) {
+    if (sum < bars_[gene]) [[likely]]
+      return;
+    const auto heap = std::span(heaps_).subspan(gene * count_, count_);
+    const Entry entry(-sum, static_cast<Index>(other));
+    if (entry > heap.front()) return;
+    std::ranges::pop_heap(heap);
+    heap.back() = entry;
+    std::ranges::push_heap(heap);
+    bars_[gene] = -heap.front().first;
+  }
+  [[nodiscard]] Index other(std::size_t gene, std::size_t i) const {
+    return heaps_[gene * count_ + i].second;
+  }
+
+ private:
+  using Entry = std::pair<float, Index>;  ///< The sum negated, so that a heap's top is its worst.
+  static constexpr float infinity = std::numeric_limits<float>::infinity();
+
+  std::size_t count_;
+  std::vector<Entry> heaps_;
+  std::vector<float> bars_;
+};
+
+/// Each pair's product is taken once, in tiles, and offered to both of its rows.
+Leaders find_leaders(compute::View all, std::size_t count) {
+  constexpr std::size_t tile = 384;
+  Leaders leaders(all.rows, count);
+  std::vector<std::mutex> locks((all.rows + tile - 1) / tile);
+  parallel_blocks(all.rows, tile, [&](std::size_t left, std::size_t width) {
+    const compute::FlushDenormals flush;
+    const compute::Tensor columns(all.cols, width);
+    const compute::Tensor product(tile, width);
+    compute::transpose(all.row_range(left, width), columns);
+    for (std::size_t top = left; top < all.rows; top += tile) {
+      const std::size_t height = std::min(tile, all.rows - top);
+      compute::multiply(all.row_range(top, height), columns, product.top(height));
+      const Matrix<float> sums = compute::download(product.top(height));
+      const std::scoped_lock first(locks[left / tile]);
+      const auto second = top > left ? std::unique_lock(locks[top / tile]) : std::unique_lock<std::mutex>();
+      for (std::size_t i = 0; i < height; ++i) {
+        for (std::size_t j = 0; j < (top > left ? width : i); ++j) {
+          leaders.offer(top + i, left + j, sums(i, j));
+          leaders.offer(left + j, top + i, sums(i, j));
+        }
+      }
+    }
+  });
+  return leaders;
+}
+
+/// The leaders' sums are rounded, so their cosines are taken again. Genes are rows of the models' directions.
+void rank_nearest(Index gene, const Leaders& leaders, const std::vector<Matrix<float>>& models,
+                  std::span<Neighbour> nearest) {
   std::vector<double> cosines(models.size());
   for (std::size_t i = 0; i < nearest.size(); ++i) {
     std::ranges::transform(models, cosines.begin(), [&](const Matrix<float>& model) {
       const auto own = model.row(gene);
-      return std::inner_product(own.begin(), own.end(), model.row(others[i]).begin(), 0.0, std::plus(),
-                                std::multiplies<double>());
+      return std::inner_product(own.begin(), own.end(), model.row(leaders.other(gene, i)).begin(), 0.0,
+                                std::plus(), std::multiplies<double>());
     });
-    nearest[i] = {gene, others[i], 0, stats::mean(cosines), stats::standard_deviation(cosines)};
+    nearest[i] = {gene, leaders.other(gene, i), 0, stats::mean(cosines), stats::standard_deviation(cosines)};
   }
   std::ranges::sort(nearest, {}, [](const Neighbour& one) { return std::pair(-one.cosine, one.other); });
   for (std::size_t i = 0; i < nearest.size(); ++i) nearest[i].rank = i + 1;
@@ -60,14 +112,9 @@ std::vector<Neighbour> nearest_neighbours(const std::vector<Matrix<float>>& mode
     compute::upload(model.flat(), all.col_range(std::exchange(first, first + model.cols()), model.cols()));
   }
   std::vector<Neighbour> nearest(genes * count);
-  parallel_blocks(genes, 192, [&](std::size_t first, std::size_t size) {
-    const compute::FlushDenormals flush;
-    const compute::Tensor sums(size, genes);
-    compute::multiply(all.row_range(first, size), compute::transposed(all), sums);
-    for (std::size_t i = 0; i < size; ++i) {
-      choose_nearest(static_cast<Index>(first + i), compute::download(sums.row_range(i, 1)).flat(), models,
-                     std::span(nearest).subspan((first + i) * count, count));
-    }
+  const Leaders leaders = find_leaders(all, count);
+  parallel_for(genes, [&](std::size_t gene) {
+    rank_nearest(static_cast<Index>(gene), leaders, models, std::span(nearest).subspan(gene * count, count));
   });
   return nearest;
 }

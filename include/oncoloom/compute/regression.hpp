@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "oncoloom/compute/buffer.hpp"
 #include "oncoloom/core/matrix.hpp"
 
 /// Kernels for regressions that share a sparse design, and run side by side in the lanes of a vector.
@@ -28,7 +29,7 @@ class SparseMatrix {
     double value;
   };
 
-  /// Entries of the row being built. For add_grams() their columns must ascend.
+  /// Entries of the row being built. For factorise() their columns must ascend.
   void add(std::size_t column, double value) {
     if (value != 0) entries_.push_back({static_cast<Index>(column), value});
   }
@@ -64,17 +65,13 @@ struct BinaryOutcomes {
                                                           const Matrix<double>& b, Matrix<double>& gradient,
                                                           Matrix<double>& weights);
 
-/// Lower triangles are packed by rows: cell (i, j) of all `abreast` of them is row triangle(i) + j.
-[[nodiscard]] constexpr std::size_t triangle(std::size_t side) { return side * (side + 1) / 2; }
-
-/// packed += x' diag(w) x, for each column w of `weights`.
-void add_grams(const SparseMatrix& x, const Matrix<double>& weights, std::size_t side,
-               Matrix<double>& packed);
-/// Replaces positive definite matrices by their Cholesky factors, with each diagonal cell inverted.
-void factorise(std::size_t side, Matrix<double>& packed);
+/// The Cholesky factors of x' diag(w) x + diag(penalties), for each column w of `weights`. The penalties must
+/// be positive.
+[[nodiscard]] Memory factorise(const SparseMatrix& x, const Matrix<double>& weights,
+                               std::span<const double> penalties);
 /// Solves for each column of `sides` by its own factor.
-void solve_each(const Matrix<double>& factors, Matrix<double>& sides);
+void solve_each(const Memory& factors, Matrix<double>& sides);
 /// Solves for all columns of `sides` by one of the factors.
-void solve_all(const Matrix<double>& factors, std::size_t lane, Matrix<double>& sides);
+void solve_all(const Memory& factors, std::size_t lane, Matrix<double>& sides);
 
 }  // namespace oncoloom::compute

@@ -28,7 +28,8 @@ inline constexpr double negligible_penalty = 1e-6;
 class NormalEquations {
  public:
   NormalEquations() = default;
-  NormalEquations(const Design& design, const Matrix<double>& weights);
+  NormalEquations(const Design& design, const Matrix<double>& weights)
+      : factors_(compute::factorise(design, weights, design.penalties)) {}
 
   /// In place: each of `abreast` columns by its own equations.
   void solve_each(Matrix<double>& sides) const { compute::solve_each(factors_, sides); }
@@ -36,7 +37,7 @@ class NormalEquations {
   void solve_all(std::size_t lane, Matrix<double>& sides) const { compute::solve_all(factors_, lane, sides); }
 
  private:
-  Matrix<double> factors_;
+  compute::Memory factors_;
 };
 
 /// Minimises each negative log-likelihood + the sum of penalty b^2 / 2, by Newton's method. `start` may hold
