@@ -44,12 +44,18 @@ void set_float_mode(std::uint64_t mode) { __asm__ volatile("msr fpcr, %0" : : "r
 
 Memory::Memory(std::size_t bytes) {
   require_memory(static_cast<double>(bytes), "a working buffer");
-  address_.reset(::operator new(bytes + line_bytes, std::align_val_t{line_bytes}));
+  // glibc's aligned allocation seldom reuses a freed block of the same size, so the heap would grow with each
+  // unit of work. The byte before the address says how far that was moved.
+  auto* block = static_cast<unsigned char*>(::operator new(bytes + 2 * line_bytes));
+  const std::size_t offset = line_bytes - reinterpret_cast<std::uintptr_t>(block) % line_bytes;
+  block[offset - 1] = static_cast<unsigned char>(offset);
+  address_.reset(block + offset);
   std::memset(address_.get(), 0, bytes + line_bytes);
 }
 
 void Memory::Release::operator()(void* address) const {
-  ::operator delete(address, std::align_val_t{line_bytes});
+  auto* bytes = static_cast<unsigned char*>(address);
+  ::operator delete(bytes - bytes[-1]);
 }
 
 Tensor::Tensor(std::size_t row_count, std::size_t col_count)
