@@ -89,8 +89,9 @@ Matrix<double> leading_eigenvectors(const SymmetricOperator& apply, std::size_t 
     beside[steps - 1] = exhausted ? 0 : next.norm();
 
     // An invariant subspace may hold only one of several equal eigenvalues, so search on beyond it.
-    const bool last = steps == max_steps || (exhausted && restarted && steps > rank);
-    if (!last && (exhausted || steps <= rank || steps % 2 != 0 || steps < next_check)) continue;
+    const bool whole = options.tolerance == 0;
+    const bool last = steps == max_steps || (!whole && exhausted && restarted && steps > rank);
+    if (!last && (whole || exhausted || steps <= rank || steps % 2 != 0 || steps < next_check)) continue;
     next_check = steps < 32 ? 0 : steps + steps / 6;  // a check costs the cube of the steps
     const double unit = scale > 0 ? scale : 1;
     ritz.computeFromTridiagonal(diagonal.head(steps) / unit, beside.head(steps - 1) / unit);

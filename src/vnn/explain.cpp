@@ -72,17 +72,25 @@ struct Cases {
 
   /// Spearman's correlation over the cell lines, given the cases' sums of the other side's unit ranks.
   [[nodiscard]] double spearman(std::span<const double> values, const std::vector<double>& other) const {
-    const std::vector<double> ranks = stats::rank(values).values;
-    std::vector<double> up_to(ranks.size() + 1);  // by rank among the cases, the cell lines so far
-    for (std::size_t i = 0; i < ranks.size(); ++i) up_to[static_cast<Index>(ranks[i])] += counts[i];
-    std::partial_sum(up_to.begin(), up_to.end(), up_to.begin());
+    const Indices order = stats::rank(values).order;
+    // Cases with different private genes often have one fitted value, but for rounding that must not rank
+    // them.
+    const double rounding = 1e-7 * (values[order.back()] - values[order.front()]);
+    double below = 0;
     double product = 0;
     double squares = 0;
-    for (std::size_t i = 0; i < ranks.size(); ++i) {
-      const auto place = static_cast<Index>(ranks[i]);
-      const double centred = up_to[place - 1] + up_to[place] - up_to.back();
-      product += centred * other[i];
-      squares += centred * centred * counts[i];
+    for (std::size_t i = 0; i < order.size();) {
+      double tied = 0;
+      double sum = 0;
+      for (const double least = values[order[i]]; i < order.size() && !(values[order[i]] > least + rounding);
+           ++i) {
+        tied += counts[order[i]];
+        sum += other[order[i]];
+      }
+      const double centred = 2 * below + tied - static_cast<double>(of_cell.size());
+      product += centred * sum;
+      squares += centred * centred * tied;
+      below += tied;
     }
     return squares > 0 ? product / std::sqrt(squares) : not_available;
   }
@@ -102,11 +110,12 @@ class ComponentRidge {
       std::ranges::transform(by_case, counts, by_case.begin(), std::multiplies());
       return by_case;
     };
+    constexpr std::size_t few = 40;  // with so few, private genes' equal eigenvalues can be among the largest
     const Matrix<double> loadings = learn::leading_eigenvectors(
         [&](const Matrix<double>& vector) {
           return times(features, weighted(combine(features, vector.flat())));
         },
-        features.rows(), {.rank = term_width, .tolerance = 1e-8});
+        features.rows(), {.rank = term_width, .tolerance = features.rows() <= few ? 0 : 1e-8});
     double total = 0;
     for (std::size_t k = 0; k < term_width; ++k) {
       scores_[k] = combine(features, loadings.row(k));

@@ -1,6 +1,11 @@
 #include <cmath>
 
+#include "oncoloom/stats/metrics.hpp"
+#include "oncoloom/stats/ranks.hpp"
 #include "oncoloom/vnn/combos.hpp"
+#include "oncoloom/vnn/explain.hpp"
+#include "oncoloom/vnn/simulate.hpp"
+#include "oncoloom/vnn/train.hpp"
 #include "support/files.hpp"
 
 // compare, explain and combos.
@@ -95,6 +100,32 @@ TEST_F(VnnAnalyses, CombosJoinsMeasuredSynergyInEitherOrder) {
                                                             {"ZIP", "2.5"},
                                                             {"Bliss", "7"}}));
   fails(1, "oncoloom-vnn combos --model run --targets targets --synergy targets", "two drugs and a score");
+}
+
+TEST(VnnRlipp, TiesCellLinesThatTheComponentsCannotTellApart) {
+  constexpr std::size_t common = 6;
+  constexpr std::size_t cells = 40;
+  vnn::Inputs inputs = vnn::simulate({.cells = cells, .drugs = 4, .pathways = 5}, Random(1)).inputs;
+  for (auto& link : inputs.ontology.genes) link.term = "root";
+  inputs.ontology.children.clear();
+  BitMatrix& genotypes = inputs.genotypes.values = BitMatrix(cells, 40);
+  // Three cell lines share each common gene, and each of the other 22 has a gene of its own.
+  for (std::size_t cell = 0; cell < cells; ++cell) genotypes.set(cell, cell < 3 * common ? cell / 3 : cell);
+  Monitor monitor;
+  run::Scheduler scheduler({}, monitor);
+  const vnn::Model model(vnn::train(inputs, {.epochs = 30, .holdout = 0, .folds = 0}, scheduler).model);
+  const vnn::Data data = vnn::match(model, inputs.genotypes, nullptr,
+                                    Pairs::all(inputs.genotypes.samples, {"drug1"}), {}, monitor);
+  // The six components span the common genes, so a fitted value is nearly the mean of one of seven groups.
+  const std::vector<float> given = model.predict(data);
+  const std::vector<double> predicted(given.begin(), given.end());
+  std::vector<double> means;
+  for (std::size_t cell = 0; cell < cells; ++cell) {
+    const std::span all(predicted);
+    means.push_back(stats::mean(cell < 3 * common ? all.subspan(cell / 3 * 3, 3) : all.subspan(3 * common)));
+  }
+  EXPECT_NEAR(vnn::rlipp(model, data, 1, monitor)[0][0].of_children,
+              stats::pearson(stats::rank(means).values, stats::rank(predicted).values), 1e-9);
 }
 
 TEST(VnnCombinations, PairParallelTermsUnderTheirSmallestAncestor) {

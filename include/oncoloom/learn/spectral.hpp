@@ -13,7 +13,8 @@ using SymmetricOperator = std::function<Matrix<double>(const Matrix<double>&)>;
 
 struct LanczosOptions {
   std::size_t rank = 2;
-  double tolerance = 1e-10;  ///< Of a residual, relative to the largest eigenvalue.
+  /// Of a residual, relative to the largest eigenvalue. Zero takes every step, and so misses no repeated one.
+  double tolerance = 1e-10;
   std::size_t max_steps = 300;
 };
 
