@@ -27,7 +27,7 @@ include(GNUInstallDirs)
 
 # No -march and no -ffast-math: one build serves a mixed cluster, and NaN checks must hold.
 # Options structs are meant to be initialised in part.
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers -fno-math-errno
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers -fno-math-errno -fopenmp-simd
                     $<$<BOOL:${ONCOLOOM_WERROR}>:-Werror>)
 # A tool starts faster when it loads only the libraries that it calls.
 add_link_options(LINKER:--as-needed)
@@ -45,7 +45,7 @@ target_compile_definitions(oncoloom PRIVATE EIGEN_DONT_PARALLELIZE)
 set_source_files_properties(src/io/safetensors.cpp PROPERTIES COMPILE_DEFINITIONS ONCOLOOM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(oncoloom
   PUBLIC fmt::fmt
-  PRIVATE Boost::headers CLI11::CLI11 Eigen3::Eigen FastFloat::fast_float OpenMP::OpenMP_CXX ZLIB::ZLIB
+  PRIVATE Boost::headers CLI11::CLI11 Eigen3::Eigen FastFloat::fast_float Threads::Threads ZLIB::ZLIB
           hwy::hwy isal nlohmann_json::nlohmann_json spdlog::spdlog)
 if(with_htslib)
   target_link_libraries(oncoloom PRIVATE PkgConfig::htslib)

@@ -13,7 +13,7 @@ libspdlog-dev nlohmann-json3-dev zlib1g-dev"
 debian_only=
 if [ "$1" = --lint ]; then
   debian_only=yes
-  packages="$packages clang-format-19 clang-tidy-22 libomp-22-dev flake8 mypy shellcheck"
+  packages="$packages clang-format-19 clang-tidy-22 flake8 mypy shellcheck"
   shift
 elif [ "$1" = --also ]; then
   debian_only=yes

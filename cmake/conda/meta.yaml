@@ -32,7 +32,6 @@ requirements:
     - htslib
     - isa-l
     - libboost-devel
-    - libgomp
     - libhwy
     - nlohmann_json
     - spdlog >=1.12
