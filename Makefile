@@ -55,11 +55,11 @@ sanitize:
 	@ONCOLOOM_DATA=none ctest --test-dir $(BUILD)/address -j $(JOBS) --output-on-failure
 
 races:
-	@$(call sanitized,thread,thread)
-	@ONCOLOOM_DATA=none ctest --test-dir $(BUILD)/thread -j $(JOBS) --output-on-failure
+	@$(call sanitized,thread,thread) --target tools
+	@tests/cli/races.sh $(BUILD)/thread/bin
 
 fuzz:
-	@$(call sanitized,address,address$(comma)undefined)
+	@$(call sanitized,address,address$(comma)undefined) --target oncoloom-fuzz
 	@tests/fuzz/fuzz.sh $(BUILD)/address $(FUZZ_SECONDS) -fork=$(JOBS)
 
 lint: configure

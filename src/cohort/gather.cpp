@@ -25,12 +25,12 @@ void require_distinct(const Names& samples, const Names& sources) {
 }  // namespace
 
 Table<double> gather(const Names& samples, const Names& sources,
-                     const std::function<Table<double>(std::size_t)>& read, Monitor& monitor) {
+                     const std::function<Table<double>(std::size_t, const Names&)>& read, Monitor& monitor) {
   require_distinct(samples, sources);
   const Indices order = order_by_name(samples);
   const Indices rows = places_in(order);
   // Files from one pipeline list the same features, so the first gives the matrix its shape.
-  Table<double> first = read(0);
+  Table<double> first = read(0, {});
   merge_repeats(first, monitor);
   const Indices columns = order_by_name(first.features);
   Table<double> table{{"the gathered files", pick(samples, order), pick(first.features, columns)},
@@ -41,8 +41,8 @@ Table<double> gather(const Names& samples, const Names& sources,
   std::vector<std::vector<std::pair<Index, double>>> further(samples.size());  // values of other features
   parallel_for(samples.size(), [&](std::size_t i) {
     monitor.progress("gathering", static_cast<double>(i) / static_cast<double>(samples.size()));
-    Table<double> one = i == 0 ? first : read(i);
-    const bool is_alike = one.features == first.features;
+    Table<double> one = i == 0 ? first : read(i, first.features);
+    const bool is_alike = one.features.empty();
     if (!is_alike) merge_repeats(one, monitor);
     const std::span<double> row = table.values.row(rows[i]);
     if (is_alike || one.features == first.features) {

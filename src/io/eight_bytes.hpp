@@ -26,10 +26,10 @@ static_assert(std::endian::native == std::endian::little);
   return ~(((differ & repeated(0x7f)) + repeated(0x7f)) | differ) & repeated(0x80);
 }
 
-/// A bit for each of 64 bytes that equals `wanted`.
-[[nodiscard]] inline std::uint64_t matches_in_64(const char* text, unsigned char wanted) {
+/// A bit for each byte that equals `wanted`, among up to 64, rounded up to a multiple of eight.
+[[nodiscard]] inline std::uint64_t matches_in(const char* text, std::size_t size, unsigned char wanted) {
   std::uint64_t bits = 0;
-  for (std::size_t at = 0; at < 64; at += 8) {
+  for (std::size_t at = 0; at < size; at += 8) {
     bits |= (matches(eight_bytes(text + at), wanted) * 0x0002040810204081U >> 56) << at;
   }
   return bits;

@@ -54,7 +54,7 @@ void Splitter::split_plain(std::string_view line, char separator, std::size_t fi
   std::size_t count = first;
   const char* begin = line.data();
   const auto add_fields = [&](const char* text, std::uint64_t ends) {
-    if (count + step >= fields.size()) fields.resize(count + step + 1);
+    if (count + step > fields.size()) fields.resize(std::max(fields.size(), count + std::popcount(ends)));
     std::string_view* field = fields.data() + count;
     for (; ends != 0; ends &= ends - 1) {
       const char* end = text + std::countr_zero(ends);
@@ -65,11 +65,11 @@ void Splitter::split_plain(std::string_view line, char separator, std::size_t fi
   };
   const std::size_t whole = line.size() / step * step;
   for (std::size_t at = 0; at < whole; at += step) {
-    add_fields(line.data() + at, matches_in_64(line.data() + at, separator));
+    add_fields(line.data() + at, matches_in(line.data() + at, step, separator));
   }
   std::array<char, step> rest{};
-  rest[line.copy(rest.data(), step, whole)] = separator;
-  add_fields(line.data() + whole, matches_in_64(rest.data(), separator));
+  const std::size_t left = line.copy(rest.data(), step, whole);
+  add_fields(line.data() + whole, matches_in(rest.data(), left, separator) | std::uint64_t{1} << left);
   fields.resize(count);
   if (line.find(' ') != std::string_view::npos || line.find(no_break_space) != std::string_view::npos) {
     for (auto& field : fields) field = trimmed(field);

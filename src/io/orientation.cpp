@@ -67,19 +67,15 @@ std::string loose_key(const std::string& id) {
   return barcode ? barcode->text.substr(0, Barcode::patient_length) : syntactic_name(without_version(id));
 }
 
-class KnownIds {
- public:
-  explicit KnownIds(const Names& ids) {
-    for (const auto& id : ids) keys_.add(loose_key(id));
-  }
-  [[nodiscard]] bool meet(const Names& ids) const {
-    return keys_.size() > 0 &&
-           std::ranges::any_of(ids, [&](const auto& id) { return keys_.find(loose_key(id)) != absent; });
-  }
-
- private:
-  Numbering keys_;
-};
+/// Whether a join would match any of them.
+bool meet(const Names& some, const Names& others) {
+  if (some.size() > others.size()) return meet(others, some);
+  if (some.empty()) return false;
+  if (std::ranges::find(others, some.front()) != others.end()) return true;
+  Numbering keys;
+  for (const auto& id : some) keys.add(loose_key(id));
+  return std::ranges::any_of(others, [&](const auto& id) { return keys.find(loose_key(id)) != absent; });
+}
 
 }  // namespace
 
@@ -96,12 +92,11 @@ std::optional<Orientation> orient(const Axes& axes, const Hints& hints) {
   };
   const bool gene_rows = look_like_features(axes.rows);
   const bool gene_columns = look_like_features(axes.columns);
-  const KnownIds samples(hints.samples);
-  const KnownIds features(hints.features);
   const Evidence in_order[] = {
-      {!gene_rows && samples.meet(axes.rows), !gene_columns && samples.meet(axes.columns),
+      {!gene_rows && meet(hints.samples, axes.rows), !gene_columns && meet(hints.samples, axes.columns),
        "from the samples of another input"},
-      {features.meet(axes.columns), features.meet(axes.rows), "from the features of another input"},
+      {meet(hints.features, axes.columns), meet(hints.features, axes.rows),
+       "from the features of another input"},
       {look_like_samples(axes.rows), look_like_samples(axes.columns), "from the sample ids"},
       {gene_columns, gene_rows, "from the gene ids"},
       {names_samples(axes.corner), names_features(axes.corner),

@@ -31,7 +31,8 @@ Index value_column(const Records& records, const std::string& wanted) {
 
 }  // namespace
 
-Table<double> read_sample_file(const Source& source, const std::string& column, Monitor& monitor) {
+Table<double> read_sample_file(const Source& source, const std::string& column, const Names& expected,
+                               Monitor& monitor) {
   Records records(
       source,
       [](std::string_view title) {
@@ -42,17 +43,28 @@ Table<double> read_sample_file(const Source& source, const std::string& column, 
   const Index field = records.header().empty() ? 1 : value_column(records, column);
   Table<double> table{{.source = source.name(), .samples = {source.name()}}};
   std::vector<double> values;
+  std::size_t as_expected = 0;
   while (records.next()) {
-    if (is_statistic(records.fields()[0])) continue;
+    const bool is_next = as_expected == values.size() && as_expected < expected.size() &&
+                         records.fields()[0] == expected[as_expected];
+    if (!is_next && is_statistic(records.fields()[0])) continue;
     records.require_fields(2, "a feature and its value");
     if (records.header().empty() && records.fields().size() > 2) {
       records.reject(2, "the end of the row",
                      "a file of more than two columns needs a header that starts with gene or gene_id");
     }
-    table.features.push_back(records.name(0));
+    if (is_next) {
+      ++as_expected;
+    } else {
+      table.features.push_back(records.name(0));
+    }
     values.push_back(records.number(field));
   }
   if (values.empty()) throw InputError(source.name() + ": the file has no values");
+  if (!table.features.empty() || as_expected < expected.size()) {
+    const auto same = std::span(expected).first(as_expected);
+    table.features.insert(table.features.begin(), same.begin(), same.end());
+  }
   table.values = as_row(values);
   return table;
 }

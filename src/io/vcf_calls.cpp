@@ -72,7 +72,7 @@ std::string_view Calls::gather_calls() {
   const char* const text = columns_.data();
   std::size_t at = 0;
   for (; at + stride + plain_width <= columns_.size() && out <= full; at += stride) {
-    for (std::uint64_t tabs = matches_in_64(text + at, '\t'); tabs != 0;
+    for (std::uint64_t tabs = matches_in(text + at, 64, '\t'); tabs != 0;
          tabs &= tabs - 1, out += plain_width) {
       std::memcpy(out, text + at + std::countr_zero(tabs) + 1, plain_width);
     }

@@ -98,7 +98,7 @@ Targets reader_targets() {
       {"features", reading([](S s, M m) { return io::read_names(s, io::Listing::features, m); })},
       {"sets", reading(io::read_gene_sets)},
       {"map", reading(io::read_name_map)},
-      {"counts", reading([](S s, M m) { return io::read_sample_file(s, "", m); })},
+      {"counts", reading([](S s, M m) { return io::read_sample_file(s, "", {"ENSG01", "ENSG03"}, m); })},
       {"ontology", reading([](S s, M m) { return Ontology::build(io::read_ontology(s, m)); })},
       {"index", reading(io::read_index)},
       {"indexed", reading([](S s, M m) { return io::read_indexed_bits(s, {"a", "b"}, std::nullopt, m); })},

@@ -47,7 +47,9 @@ Table<double> read_input(const Args& args, const cli::Context& context) {
   return gather(
       cli::each(files, [&](const io::Source& file) { return sample_name(file, names); }),
       cli::each(files, &io::Source::name),
-      [&](std::size_t i) { return io::read_sample_file(files[i], args.column, context.monitor()); },
+      [&](std::size_t i, const Names& expected) {
+        return io::read_sample_file(files[i], args.column, expected, context.monitor());
+      },
       context.monitor());
 }
 

@@ -41,10 +41,12 @@ void rename(Names& names, const NameMap& map, Monitor& monitor);
 /// The columns with these names, in the table's order. Reports the names that it lacks.
 [[nodiscard]] Indices find_features(const Labels& table, const Names& names, Monitor& monitor);
 
-/// One matrix from tables of one sample each, which read(i) supplies on any thread; samples and features in
-/// name order. A feature that a sample lacks is missing, and one that it repeats is merged.
+/// One matrix from tables of one sample each, which read(i, expected) supplies as io::read_sample_file()
+/// does, on any thread; samples and features in name order. A feature that a sample lacks is missing, and one
+/// that it repeats is merged.
 [[nodiscard]] Table<double> gather(const Names& samples, const Names& sources,
-                                   const std::function<Table<double>(std::size_t)>& read, Monitor& monitor);
+                                   const std::function<Table<double>(std::size_t, const Names&)>& read,
+                                   Monitor& monitor);
 
 /// Turns a feature's values into z-scores, or into zeros if they are constant.
 class ZScore {

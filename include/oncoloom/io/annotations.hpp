@@ -47,7 +47,8 @@ enum class Listing : unsigned char { samples, features };
 
 /// One sample's values from HTSeq, featureCounts, STAR (as the GDC has it), RSEM, salmon or any file of
 /// two columns, without their rows of statistics. An empty `column` takes the usual counts.
+/// If the features are just `expected`, they are left empty: making the names would be much of the work.
 [[nodiscard]] Table<double> read_sample_file(const Source& source, const std::string& column,
-                                             Monitor& monitor);
+                                             const Names& expected, Monitor& monitor);
 
 }  // namespace oncoloom::io
