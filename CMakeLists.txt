@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(oncoloom VERSION 0.3.0 DESCRIPTION "Interpretable models for cancer genomics" LANGUAGES C CXX)
 
-set(ONCOLOOM_HTSLIB AUTO CACHE STRING "Read VCF and BCF through htslib: ON, OFF, or AUTO for where it is found")
+set(ONCOLOOM_HTSLIB AUTO CACHE STRING "Read BCF and indexes through htslib: ON, OFF, or AUTO for where it is found")
 option(ONCOLOOM_TESTS "Build the tests" ON)
 option(ONCOLOOM_WERROR "Treat compiler warnings as errors" OFF)
 

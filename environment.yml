@@ -1,5 +1,5 @@
-# Everything needed to build without root. conda-forge has no htslib, so such a build reads PLINK files
-# but not VCF or BCF, unless the system or Bioconda supplies it.
+# Everything needed to build without root. conda-forge has no htslib, so such a build reads neither BCF
+# nor the index of a VCF, unless the system or Bioconda supplies it.
 name: oncoloom
 channels:
   - conda-forge

@@ -37,7 +37,7 @@ install(TARGETS oncoloom EXPORT oncoloom-targets INCLUDES DESTINATION ${CMAKE_IN
 install(DIRECTORY include/oncoloom TYPE INCLUDE)
 install(EXPORT oncoloom-targets NAMESPACE oncoloom:: DESTINATION ${package_dir})
 configure_file(cmake/oncoloom-config.cmake.in oncoloom-config.cmake @ONLY)
-write_basic_package_version_file(oncoloom-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(oncoloom-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/oncoloom-config.cmake ${PROJECT_BINARY_DIR}/oncoloom-config-version.cmake
               cmake/dependencies.cmake
         DESTINATION ${package_dir})
