@@ -127,7 +127,8 @@ TEST_F(CaeFaults, FlagsWorkAtTheEndsOfTheirRanges) {
 
 TEST_F(CaeFaults, WorkPastTheLimitsIsRefusedBeforeItStarts) {
   ok("oncoloom-cae simulate --dir wide --samples 20 --features 30000");
-  fails(1, "ulimit -d 2000000; oncoloom-cae select --matrix wide/matrix.tsv -k 5 --hidden 10000 --rank 0",
+  fails(1,
+        "SLURM_MEM_PER_NODE=2000 oncoloom-cae select --matrix wide/matrix.tsv -k 5 --hidden 10000 --rank 0",
         "selecting needs about");
   const cae::Simulation made = cae::simulate({.samples = 2002, .features = 2001}, Random(1));
   cae::Cohort cohort(made.matrix, nullptr, "", monitor);

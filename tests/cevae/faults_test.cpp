@@ -64,7 +64,8 @@ TEST_F(CevaeFaults, ShardsShareTheScreeningWhereNoNetworkWaitsForItOrItIsTheLong
 }
 
 TEST_F(CevaeFaults, ANetworkBeyondTheMemoryIsRefusedAtOnce) {
-  fails(1, "ulimit -v 4000000; oncoloom-cevae estimate --threads 1 --hidden 10000 " + inputs, "needs about");
+  fails(1, "SLURM_MEM_PER_NODE=4000 oncoloom-cevae estimate --threads 1 --hidden 10000 " + inputs,
+        "needs about");
 }
 
 TEST_F(CevaeFaults, ActivityHoldsAtAnyScaleAndWithoutVariation) {

@@ -77,7 +77,8 @@ TEST_F(RinnFaults, AModelsArraysAreChecked) {
 TEST_F(RinnFaults, ANetworkBeyondTheMemoryIsRefusedAtOnce) {
   for (const std::string command : {"train", "search"}) {
     fails(1,
-          "ulimit -v 4000000; oncoloom-rinn " + command + inputs + "--layers 100 --hidden 10000 --threads 1",
+          "SLURM_MEM_PER_NODE=4000 oncoloom-rinn " + command + inputs +
+              "--layers 100 --hidden 10000 --threads 1",
           "needs about");
   }
 }

@@ -26,6 +26,7 @@ void* operator new(std::size_t bytes) { return allocate(bytes, alignof(std::max_
 void* operator new(std::size_t bytes, std::align_val_t alignment) {
   return allocate(bytes, std::max(sizeof(void*), static_cast<std::size_t>(alignment)));
 }
+void* operator new(std::size_t size, const std::nothrow_t& /*tag*/) noexcept { return operator new(size); }
 void operator delete(void* address) noexcept { std::free(address); }
 void operator delete(void* address, std::size_t /*bytes*/) noexcept { std::free(address); }
 void operator delete(void* address, std::align_val_t /*alignment*/) noexcept { std::free(address); }
