@@ -294,7 +294,9 @@ TEST(VnnReadout, PalmNeverRaisesTheFullBatchObjective) {
 
   const vnn::ReadoutNetwork::Saved saved = rig.network.compacted();
   EXPECT_LT(saved.weights.array<float>("terms.gates").rows(), 10U);
-  EXPECT_NEAR(vnn::ReadoutNetwork(saved, rig.measured).loss(), rig.network.loss(), 1e-5);
+  // Normalising a saturated neuron magnifies rounding 300 times: the biases' last bits move this loss by
+  // 1e-5.
+  EXPECT_NEAR(vnn::ReadoutNetwork(saved, rig.measured).loss() / rig.network.loss(), 1, 3e-5);
 }
 
 }  // namespace
