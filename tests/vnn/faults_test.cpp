@@ -61,11 +61,12 @@ TEST_F(VnnFaults, TheResponsesUnitsChangeNoRival) {
   const std::string compare =
       "oncoloom-vnn compare --max-terms 3 --splits pairs --trees 5 --drugcell-epochs 3" + inputs;
   const std::string expected = ok(compare);
-  for (const std::string factor : {"1e29", "1e-30"}) {
-    change("responses", "{ $3 *= " + factor + "; print }");
+  // Powers of two change no digit, and so cannot tip the pruning another way.
+  for (const std::string factor : {"2 ^ 96", "2 ^ -100"}) {
+    change("responses", "{ $3 = sprintf(\"%.17g\", $3 * " + factor + "); print }");
     const std::string scaled = ok(compare);
     for (const std::string& model : Tsv(expected).column("model"))
-      EXPECT_NEAR(pearson(scaled, model), pearson(expected, model), 0.02) << model << " " << factor;
+      EXPECT_NEAR(pearson(scaled, model), pearson(expected, model), 1e-4) << model << " " << factor;
     EXPECT_THAT(shell(prune + "--preset paper --epochs 1 --rounds 1").err, HasSubstr("does not scale them"));
   }
 }
