@@ -1,7 +1,8 @@
 #include "cae/model.hpp"
 
 #include <algorithm>
-#include <cmath>
+
+#include "oncoloom/core/weights.hpp"
 
 namespace oncoloom::cae {
 
@@ -23,17 +24,15 @@ Model Model::load(const Archive& archive) {
   if (panel.empty() || std::ranges::count(panel, absent) > 0 ||
       distinct(archive.list("panel")).size() != panel.size())
     archive.reject("panel");
-  const auto finite = [&](const std::string& name, std::size_t rows) -> const Matrix<float>& {
-    const Matrix<float>& values = archive.array<float>(name, rows, features.size());
-    if (!std::ranges::all_of(values.flat(), [](float value) { return std::isfinite(value); }))
-      archive.reject(name);
-    return values;
-  };
+  require_finite_weights(archive);
   const auto row = [&](const std::string& name) {
-    const auto values = finite(name, 1).flat();
+    const auto values = archive.array<float>(name, 1, features.size()).flat();
     return std::vector<float>(values.begin(), values.end());
   };
-  return {features, panel, {row("lows"), row("spans"), row("means")}, finite("coefficients", panel.size())};
+  return {features,
+          panel,
+          {row("lows"), row("spans"), row("means")},
+          archive.array<float>("coefficients", panel.size(), features.size())};
 }
 
 }  // namespace oncoloom::cae

@@ -161,6 +161,7 @@ bool Records::next() {
       continue;
     }
     while (fields_.size() > width && fields_.back().empty()) fields_ = fields_.first(fields_.size() - 1);
+    if (fields_.empty()) continue;
     if (!header().empty() && fields_.size() != width) {
       reject_row(fmt::format("column {}: expected {} fields as in the header, found {}",
                              std::min(width, fields_.size()) + 1, width, fields_.size()),

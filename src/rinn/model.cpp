@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "oncoloom/core/error.hpp"
+#include "oncoloom/core/weights.hpp"
 
 namespace oncoloom::rinn {
 namespace {
@@ -88,10 +89,7 @@ void check_model(const Archive& model) {
   std::ignore = model.array<float>("output.weights", shape.hidden + shape.covariates, shape.outputs);
   std::ignore = model.array<float>("input.bits", shape.inputs,
                                    shape.hidden * (shape.arch == Arch::rinn ? shape.layers : 1));
-  for (const auto& [name, array] : model.arrays) {
-    const auto* weights = std::get_if<Matrix<float>>(&array);
-    if (weights != nullptr && !std::isfinite(peak_of(weights->flat()))) model.reject(name);
-  }
+  require_finite_weights(model);
 }
 
 float peak_of(std::span<const float> values) {

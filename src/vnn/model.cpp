@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "oncoloom/core/parallel.hpp"
+#include "oncoloom/core/weights.hpp"
 #include "oncoloom/nn/training.hpp"
 #include "oncoloom/vnn/network.hpp"
 
@@ -41,6 +42,7 @@ Matrix<float> weights_for(const Readout& readout, const Data& data) {
 }  // namespace
 
 Model::Model(Archive archive) : archive_(std::move(archive)), description_(Description::load(archive_)) {
+  require_finite_weights(archive_);
   if (!archive_.arrays.contains("terms.bias")) compact_format_1(archive_, description_);
   if (archive_.arrays.contains("readout")) {
     readout_ = Readout::load(archive_, description_);

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "oncoloom/core/error.hpp"
 #include "oncoloom/core/matrix.hpp"
 #include "oncoloom/core/parallel.hpp"
 
@@ -58,6 +59,7 @@ void sort(std::span<Row> rows, std::span<Row> spare, const Key& key, bool by_val
   double low = key(rows[0]);
   double high = low;
   for (const Row& row : rows) {
+    if (std::isnan(key(row))) throw InputError("a value that was to be ranked is not a number");
     low = std::min(low, key(row));
     high = std::max(high, key(row));
   }
