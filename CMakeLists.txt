@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(oncoloom VERSION 0.3.0 DESCRIPTION "Interpretable models for cancer genomics" LANGUAGES C CXX)
 
 set(ONCOLOOM_HTSLIB AUTO CACHE STRING "Read BCF and indexes through htslib: ON, OFF, or AUTO for where it is found")
@@ -10,7 +10,7 @@ set(ONCOLOOM_SANITIZE "" CACHE STRING "Clang's sanitizers: address,undefined (wh
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
@@ -40,7 +40,7 @@ endif()
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(oncoloom STATIC ${library_sources})
 target_include_directories(oncoloom PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE src)
-target_compile_features(oncoloom PUBLIC cxx_std_20)
+target_compile_features(oncoloom PUBLIC cxx_std_23)
 target_compile_definitions(oncoloom PRIVATE EIGEN_DONT_PARALLELIZE)
 set_source_files_properties(src/io/safetensors.cpp PROPERTIES COMPILE_DEFINITIONS ONCOLOOM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(oncoloom

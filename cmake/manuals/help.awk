@@ -6,7 +6,7 @@
 #   value[c, f]                  "FILE", "a|b", or "" for a toggle
 #   required[c, f], text[c, f], group[c, f]
 #
-# CLI11 starts descriptions in column 31. Its later versions wrap them, and pad after "-o,".
+# CLI11 starts descriptions in column 31. Its later versions wrap them, and pad after a comma.
 
 NR == 1 { purpose = $0; next }
 
@@ -45,7 +45,7 @@ function take(pattern,    taken) {
 
 function read_flag() {
   f = ++flags[c]
-  names[c, f] = take(" +(-[^ ], *)?[^ ]+")
+  names[c, f] = take(" +(-[^ ]+, +)?[^ ]+")
   gsub(/ /, "", names[c, f])
   if (names[c, f] !~ /^-/) names[c, f] = ""
   value[c, f] = take(" [^ ]+")

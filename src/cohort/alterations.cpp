@@ -145,11 +145,12 @@ Calls alterations(SgaInputs inputs, Monitor& monitor) {
   if (altered.empty()) throw InputError("none of the matched samples has an alteration");
   if (altered.size() == counts.size()) return calls;
   const Indices rows = all_indices(calls.samples.size());
-  Calls kept{
-      {{calls.source, calls.samples, pick(calls.features, altered)}, calls.values.select(rows, altered)},
-      calls.unknown.select(rows, altered)};
-  monitor.dropped("genes that no matched sample has altered", missing_from(calls.features, kept.features));
-  return kept;
+  Names kept = pick(calls.features, altered);
+  monitor.dropped("genes that no matched sample has altered", missing_from(calls.features, kept));
+  calls.features = std::move(kept);
+  calls.values = calls.values.select(rows, altered);
+  calls.unknown = calls.unknown.select(rows, altered);
+  return calls;
 }
 
 }  // namespace oncoloom::cohort

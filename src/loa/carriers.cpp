@@ -23,7 +23,7 @@ Indices low_bits(const io::Genotypes& genotypes, const io::Genotypes::File& file
   if (!lacking.empty()) {
     throw InputError(fmt::format("{} lacks {} samples that other files have: {}", file.name, lacking.size(),
                                  preview(lacking)),
-                     "list the samples of every file with --keep, or analyse this file apart");
+                     "list the samples of every file with --sample-list, or analyse this file apart");
   }
   return bits;
 }

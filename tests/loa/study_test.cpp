@@ -154,7 +154,7 @@ TEST_F(LoaStudy, RestrictionsAreLikeSmallerFiles) {
   ok("head -n 1001 p.tsv | cut -f 1 > keep; echo B > list; sed -n '1p; /^2:1[0-4][0-9]/p' g.tsv | cut -f "
      "1-1001 > small.tsv");
   const std::string expected = ok(quick + "--genotypes small.tsv");
-  EXPECT_EQ(ok(quick + "--genotypes g.tsv --keep keep --region chr2:100-149"), expected);
+  EXPECT_EQ(ok(quick + "--genotypes g.tsv --sample-list keep --region chr2:100-149"), expected);
   EXPECT_EQ(ok(quick + "--genotypes g.tsv --keep keep --region 1,2:1-149 --gene-list list"), expected);
   fails(1, quick + "--genotypes g.tsv --gene Z", "has no gene called Z");
   fails(2, quick + "--genotypes g.tsv --region 2:9-1", "expected CHROM");

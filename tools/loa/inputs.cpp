@@ -18,7 +18,7 @@ void add_cohort_flags(cli::Command& command, Trait& trait, bool needs_phenotypes
       cli::Choices<Coding>{{"auto", Coding::automatic}, {"0/1", Coding::zero_one}, {"1/2", Coding::one_two}},
       "Control/case; with 1/2, 0 is missing");
   command.option("--strata", trait.strata, "auto|none|COLUMN", "Compare within these; auto infers ancestry");
-  command.input("--keep", "Only these samples: an id, or FID and IID, on each line");
+  command.input("--sample-list,--keep", "Only these samples: an id, or FID and IID, on each line");
   command.takes_matrices();
 }
 

@@ -45,6 +45,6 @@ $(call run,cae/normals,oncoloom-cae overlap --preset paper --tumour data:$(CAE_T
 
 # The supplements annotate only the paper's own 128 lncRNAs, so these two steps read that list, not ours.
 $(call derive,cae/published.txt,gzip -dc data:cae/paper_128_lncrnas.tsv.gz | $(pick) columns=gene)
-cae.annotate = oncoloom-stats enrich --list out:cae/published.txt --universe out:cae/published.txt --gene-sets
+cae.annotate = oncoloom-stats enrich --feature-list out:cae/published.txt --universe out:cae/published.txt --gene-sets
 $(call run,cae/known,$(cae.annotate) data:cae/paper_known_sets.tsv.gz)
 $(call run,cae/drugs,$(cae.annotate) data:cae/paper_drug_edges.tsv.gz)

@@ -40,7 +40,7 @@ define vnn.cohort
 $(call run,vnn/$1_compare,oncoloom-vnn compare $(vnn.inputs) --splits pairs $(VNN_RIVALS))
 $(call derive,vnn/$1_known.txt,gzip -dc data:vnn/drivers.tsv.gz | \
   $(pick) columns=gene 'where=cancer_type~$(vnn.types.$1)' | sort -u)
-$(call run,vnn/$1_drivers,oncoloom-stats enrich --list out:vnn/$1_known.txt \
+$(call run,vnn/$1_drivers,oncoloom-stats enrich --feature-list out:vnn/$1_known.txt \
   --gene-sets out:vnn/$1_compare/genes.gmt --universe out:vnn/genes.txt)
 
 $(call run,vnn/$1_prune,oncoloom-vnn prune $(vnn.inputs))

@@ -92,7 +92,7 @@ void add_compare(cli::Tool& tool) {
       tool.command("compare", "Compare each feature between groups, by the Mann-Whitney test");
   auto& args = command.args<Args>();
   args.matrix.add_to(command, "A numeric matrix");
-  command.input("--groups", "A table with a row for each sample, or a MAF").required();
+  command.input("--labels,--groups", "A table with a row for each sample, or a MAF").required();
   command.option("--column", args.column, "NAME", "Its column, or gene, that gives the groups");
   command.outputs = {"comparisons.tsv"};
   command.run = [&](cli::Context& context) { run_compare(args, context); };

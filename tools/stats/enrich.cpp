@@ -38,7 +38,8 @@ void keep_network(const std::vector<Enrichment>& rows, const Names& list, cli::C
 
 void add_enrich(cli::Tool& tool) {
   cli::Command& command = tool.command("enrich", "Test whether a list of genes favours each set");
-  command.input("--list", "The genes: a list, or a table with a gene or feature column").required();
+  command.input("--feature-list,--list", "The genes: a list, or a table with a gene or feature column")
+      .required();
   command.input("--gene-sets", "GMT, a table of sets and genes, or one list such as known drivers")
       .required();
   command.input("--universe", "Every gene that could have been listed: a list, or the matrix analysed")

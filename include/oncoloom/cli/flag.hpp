@@ -29,6 +29,7 @@ using Choices = std::vector<std::pair<std::string, T>>;
 
 /// One flag, bound to a variable.
 struct Flag {
+  /// Of two spellings, as in "-o,--output", the code and run.json use the second.
   std::string name;
   std::string help;
   std::string type;
