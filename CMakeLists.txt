@@ -1,7 +1,12 @@
 cmake_minimum_required(VERSION 4.4)
 project(oncoloom VERSION 0.3.0 DESCRIPTION "Interpretable models for cancer genomics" LANGUAGES C CXX)
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "oncoloom needs GCC 16 or later, but ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_VERSION}")
+endif()
+
 set(ONCOLOOM_HTSLIB AUTO CACHE STRING "Read BCF and indexes through htslib: ON, OFF, or AUTO for where it is found")
+option(ONCOLOOM_CUDA "Train networks on NVIDIA GPUs too, with --device cuda" OFF)
 option(ONCOLOOM_TESTS "Build the tests" ON)
 option(ONCOLOOM_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -27,8 +32,9 @@ include(GNUInstallDirs)
 
 # No -march and no -ffast-math: one build serves a mixed cluster, and NaN checks must hold.
 # Options structs are meant to be initialised in part.
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers -fno-math-errno -fopenmp-simd
-                    $<$<BOOL:${ONCOLOOM_WERROR}>:-Werror>)
+set(cxx_options -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers -fno-math-errno -fopenmp-simd)
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${cxx_options}>")
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${ONCOLOOM_WERROR})
 # A tool starts faster when it loads only the libraries that it calls.
 add_link_options(LINKER:--as-needed)
 if(ONCOLOOM_SANITIZE)
@@ -38,6 +44,7 @@ if(ONCOLOOM_SANITIZE)
 endif()
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
+list(FILTER library_sources EXCLUDE REGEX "/cuda/(no_)?gpu.cpp$")
 add_library(oncoloom STATIC ${library_sources})
 target_include_directories(oncoloom PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE src)
 target_compile_features(oncoloom PUBLIC cxx_std_23)
@@ -50,6 +57,12 @@ target_link_libraries(oncoloom
 if(with_htslib)
   target_link_libraries(oncoloom PRIVATE PkgConfig::htslib)
   target_compile_definitions(oncoloom PUBLIC ONCOLOOM_HTSLIB)
+endif()
+
+if(ONCOLOOM_CUDA)
+  include(cmake/cuda.cmake)
+else()
+  target_sources(oncoloom PRIVATE src/compute/cuda/no_gpu.cpp)
 endif()
 
 set(oncoloom_tools)

@@ -13,7 +13,7 @@ export ONCOLOOM_DATA
 
 comma := ,
 run := cmake/with-dependencies.sh
-cpp_files = $(shell find include src tools tests -name '*.cpp' -o -name '*.hpp')
+cpp_files = $(shell find include src tools tests -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cuh')
 
 .PHONY: all configure demo test test-cpus test-install test-cluster test-release sanitize races fuzz lint format bench survey reproduce fetch \
   install deb tarball clean
@@ -63,7 +63,7 @@ fuzz:
 	@tests/fuzz/fuzz.sh $(BUILD)/address $(FUZZ_SECONDS) -fork=$(JOBS)
 
 lint: configure
-	@$(run) --lint clang-format-19 --dry-run --Werror $(cpp_files)
+	@$(run) --lint clang-format-22 --dry-run --Werror $(cpp_files)
 	shellcheck -x .ci/run tools/cluster/oncoloom-sbatch $(shell find cmake data tools tests -name '*.sh')
 	flake8 tests
 	mypy --strict --cache-dir $(BUILD)/mypy tests/bench/*.py
@@ -71,7 +71,7 @@ lint: configure
 	run-clang-tidy-22 -p $(BUILD) -j $(JOBS) -quiet
 
 format:
-	@$(run) --lint clang-format-19 -i $(cpp_files)
+	@$(run) --lint clang-format-22 -i $(cpp_files)
 
 # The peers run in their own conda environment, unless PYTHON names an interpreter that has their packages.
 PYTHON ?= $(BUILD)/peers/bin/python

@@ -21,7 +21,7 @@ requirements:
     - {{ compiler("c") }}
     - {{ compiler("cxx") }}
     - {{ stdlib("c") }}
-    - cmake >=3.22
+    - cmake >=4.4
     - ninja
     - pkg-config
   host:
@@ -34,7 +34,7 @@ requirements:
     - libboost-devel
     - libhwy
     - nlohmann_json
-    - spdlog >=1.12
+    - spdlog >=1.17
     - zlib
 
 test:

@@ -94,7 +94,7 @@ void impute(Table<double>& table, Impute how, Monitor& monitor) {
   const std::vector<double> fills = by_feature(table, [&](std::span<double> values) {
     const std::size_t missing = table.samples.size() - values.size();
     const double fill = missing == 0 || how == Impute::zero ? 0
-                        : how == Impute::mean               ? mean_of(values)
+                        : how == Impute::mean ? mean_of(values)
                                               : stats::quantile({values.begin(), values.end()}, 0.5);
     if (!std::isnan(fill)) filled += missing;
     return fill;

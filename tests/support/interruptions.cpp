@@ -15,13 +15,14 @@ struct Interrupter : Recorder {
 
 }  // namespace
 
-void Interruptions::interrupt_again_and_again(const std::function<void(run::Scheduler&)>& study) {
+void Interruptions::interrupt_again_and_again(const std::function<void(run::Scheduler&)>& study,
+                                              compute::Device device) {
   constexpr int most_attempts = 2000;
   Interrupter interrupter;
   for (int attempt = 0; attempt < most_attempts; ++attempt) {
     interrupter.reports = 0;
     run::Directory directory(path("run"), {}, {});
-    run::Scheduler scheduler({.directory = &directory}, interrupter);
+    run::Scheduler scheduler({.directory = &directory, .device = device}, interrupter);
     try {
       study(scheduler);
     } catch (const Interrupted&) {
