@@ -22,8 +22,10 @@ constexpr std::size_t line_floats = line_bytes / sizeof(float);
 /// Rows start on cache lines, except narrow ones, which would then be mostly padding.
 std::size_t stride_for(std::size_t cols) {
   if (cuda::queue != nullptr) return (cols + 7) / 8 * 8;  // a GPU's lines are shorter
-  return cols <= 2 * line_floats + line_floats / 2 ? std::max<std::size_t>(cols, 1)
-                                                   : (cols + line_floats - 1) / line_floats * line_floats;
+  if (cols <= 2 * line_floats + line_floats / 2) return std::max<std::size_t>(cols, 1);
+  // Rows that lie a multiple of eight lines apart share an eighth of the first cache's sets.
+  const std::size_t lines = (cols + line_floats - 1) / line_floats;
+  return (lines % 8 == 0 ? lines + 1 : lines) * line_floats;
 }
 
 #if defined(__x86_64__)

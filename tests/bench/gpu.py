@@ -35,7 +35,8 @@ def studies(args: argparse.Namespace) -> Iterator[Study]:
 
     mutations, activity = (args.data / f"cevae/brca_{name}.tsv.gz" for name in ("mutations", "activity"))
     ours = ["estimate", "--mutations", mutations, "--outcome", activity, "--runs", 3]
-    yield Study("cevae", ours, 2400, ["--mutations", mutations, "--activity", activity], "seconds_per_fit", 1, 200, 4500)
+    inputs = ["--mutations", mutations, "--activity", activity]
+    yield Study("cevae", ours, 2400, inputs, "seconds_per_fit", 1, 200, 4500)
 
     matrix = simulate(args, "cae", CAE_SHAPE) / "matrix.tsv"
     ours = ["select", "--matrix", matrix, "-k", 100, "--runs", 100, "--epochs", 24]

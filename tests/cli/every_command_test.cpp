@@ -51,7 +51,7 @@ class EveryCommand : public InScratch, public testing::WithParamInterface<std::s
     return rows;
   }
 
-  Grid shuffled(Grid rows, bool keep_first) {
+  Grid shuffled(const Grid& rows, bool keep_first) {
     Indices order = all_indices(rows.size());
     random_.shuffle(std::span(order).subspan(keep_first ? 1 : 0));
     return pick(rows, order);

@@ -18,7 +18,9 @@ TEST_F(WithoutGpu, TheDeviceIsRefusedBeforeAnythingIsWritten) {
         "--dry-run can time only --device cpu");
 }
 
-TEST_F(OnGpu, EveryCommandThatHasTheFlagRuns) {
+using GpuCommands = OnGpu;
+
+TEST_F(GpuCommands, EveryCommandThatHasTheFlagRuns) {
   const std::string ran = ok(R"sh(
     for tool in rinn cevae cae; do
       mkdir $tool && cd $tool && "$SOURCE/tests/cli/small_inputs.sh" $tool
@@ -36,7 +38,7 @@ TEST_F(OnGpu, EveryCommandThatHasTheFlagRuns) {
 }
 
 // Alone, a network has a team of blocks; among hundreds it has one.
-TEST_F(OnGpu, NeitherThreadsNorShardsNorCompanyChangeAResult) {
+TEST_F(GpuCommands, NeitherThreadsNorShardsNorCompanyChangeAResult) {
   const std::string search =
       "oncoloom-rinn search --device cuda --trials 700 --folds 1 --bracket 1 --refit 0 --epochs 2 --hidden "
       "40:200" +
@@ -45,7 +47,7 @@ TEST_F(OnGpu, NeitherThreadsNorShardsNorCompanyChangeAResult) {
   EXPECT_EQ(ok(search + " --dir run --threads 2"), ok(search));
 }
 
-TEST_F(OnGpu, ShardsOfBothDevicesMeetAndTheCpuUsesTheModel) {
+TEST_F(GpuCommands, ShardsOfBothDevicesMeetAndTheCpuUsesTheModel) {
   const std::string search =
       "oncoloom-rinn search --trials 4 --folds 1 --bracket 1 --refit 1 --epochs 60 --dir run" + rinn_inputs;
   ok(simulate_rinn + search + " --shard 1/2");
@@ -55,7 +57,7 @@ TEST_F(OnGpu, ShardsOfBothDevicesMeetAndTheCpuUsesTheModel) {
   EXPECT_EQ(Tsv(ok("oncoloom-rinn predict --model run --sga made/sga.tsv")).rows.size(), 600U);
 }
 
-TEST_F(OnGpu, DivergenceIsNoticed) {
+TEST_F(GpuCommands, DivergenceIsNoticed) {
   ok(simulate_rinn);
   fails(
       1,

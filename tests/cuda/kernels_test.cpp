@@ -86,7 +86,9 @@ void alone_and_after_a_product(const std::function<std::function<void(View)>(Ben
   }
 }
 
-TEST_F(OnGpu, ProductsOfEveryLayout) {
+using GpuKernels = OnGpu;
+
+TEST_F(GpuKernels, ProductsOfEveryLayout) {
   for (const size_t terms : {0, 1, 17, 100}) {
     SCOPED_TRACE(terms);
     on_many_shapes(in_tf32, [&](Bench& bench) {
@@ -104,7 +106,7 @@ TEST_F(OnGpu, ProductsOfEveryLayout) {
   }
 }
 
-TEST_F(OnGpu, ProductsAreUnbiasedAndPassOnNan) {
+TEST_F(GpuKernels, ProductsAreUnbiasedAndPassOnNan) {
   expect_as_on_cpu(5e-5, [] {
     Bench bench(2, 3, 4);
     const auto positive = [](float x) { return std::exp(x); };
@@ -116,7 +118,7 @@ TEST_F(OnGpu, ProductsAreUnbiasedAndPassOnNan) {
   });
 }
 
-TEST_F(OnGpu, SparseProducts) {
+TEST_F(GpuKernels, SparseProducts) {
   on_many_shapes(in_tf32, [](Bench& bench) {
     const compute::SparseRows x(random_bits(20, 90, 0.4, bench.random));
     const compute::IndexBuffer rows(bench.indices(bench.rows, 20));
@@ -127,7 +129,7 @@ TEST_F(OnGpu, SparseProducts) {
   });
 }
 
-TEST_F(OnGpu, MovesAndSums) {
+TEST_F(GpuKernels, MovesAndSums) {
   on_many_shapes(in_single, [](Bench& bench) {
     const View from = bench.values();
     compute::fill(bench.values(), 2.5F);
@@ -151,7 +153,7 @@ TEST_F(OnGpu, MovesAndSums) {
   });
 }
 
-TEST_F(OnGpu, TransfersLargerThanAChunk) {
+TEST_F(GpuKernels, TransfersLargerThanAChunk) {
   expect_as_on_cpu(0, [] {
     Bench bench(1, 1, 1);
     bench.values(2, 70001);
@@ -160,7 +162,7 @@ TEST_F(OnGpu, TransfersLargerThanAChunk) {
   });
 }
 
-TEST_F(OnGpu, ActivationsWithAndWithoutDropout) {
+TEST_F(GpuKernels, ActivationsWithAndWithoutDropout) {
   for (const Activation activation : {Activation::identity, Activation::relu, Activation::leaky_relu,
                                       Activation::elu, Activation::softplus, Activation::sigmoid}) {
     SCOPED_TRACE(static_cast<int>(activation));
@@ -176,7 +178,7 @@ TEST_F(OnGpu, ActivationsWithAndWithoutDropout) {
   });
 }
 
-TEST_F(OnGpu, Losses) {
+TEST_F(GpuKernels, Losses) {
   for (const bool with_sum : {true, false}) {
     alone_and_after_a_product([&](Bench& bench) {
       const auto bits =
@@ -198,7 +200,7 @@ TEST_F(OnGpu, Losses) {
   });
 }
 
-TEST_F(OnGpu, Sampling) {
+TEST_F(GpuKernels, Sampling) {
   on_many_shapes(3 * in_single, [](Bench& bench) {
     const View parameters = bench.values(bench.rows, 2 * bench.cols);
     const View noise = bench.values();
@@ -214,7 +216,7 @@ TEST_F(OnGpu, Sampling) {
   });
 }
 
-TEST_F(OnGpu, AdamOnALayersWeightsAndBias) {
+TEST_F(GpuKernels, AdamOnALayersWeightsAndBias) {
   for (const bool at_once : {false, true}) {
     on_many_shapes(in_single, [&](Bench& bench) {
       const auto coarse = [](float x) { return std::round(2 * x) / 2; };
@@ -242,7 +244,7 @@ TEST_F(OnGpu, AdamOnALayersWeightsAndBias) {
 }
 
 // Each part reads what the last round's neighbour wrote, and the rounds span several chunks.
-TEST_F(OnGpu, PartsSeeAllThatCameBefore) {
+TEST_F(GpuKernels, PartsSeeAllThatCameBefore) {
   expect_as_on_cpu(0, [] {
     Bench bench(16, 300, 4);
     View from = bench.values(16, 300, [](float x) { return std::round(9 * x); });

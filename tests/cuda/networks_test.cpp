@@ -76,12 +76,14 @@ Results exercise_rinn(const rinn::Architecture& shape, std::size_t batch) {
 
 constexpr double through_layers = 4 * in_tf32;
 
-TEST_F(OnGpu, RinnAndDnn) {
+using GpuNetworks = OnGpu;
+
+TEST_F(GpuNetworks, RinnAndDnn) {
   expect_as_on_cpu(through_layers, [] { return exercise_rinn({70, 0, 1100, 3, 50}, 135); });
   expect_as_on_cpu(through_layers, [] { return exercise_rinn({9, 2, 800, 2, 333, rinn::Arch::dnn}, 30); });
 }
 
-TEST_F(OnGpu, Cevae) {
+TEST_F(GpuNetworks, Cevae) {
   for (const std::size_t treated : {13, 0}) {
     expect_as_on_cpu(through_layers, [&] {
       Random random(4);
@@ -102,7 +104,7 @@ TEST_F(OnGpu, Cevae) {
   }
 }
 
-TEST_F(OnGpu, AutoencoderWholeAndNarrowed) {
+TEST_F(GpuNetworks, AutoencoderWholeAndNarrowed) {
   for (const bool narrowed : {false, true}) {
     expect_as_on_cpu(through_layers, [&] {
       Random random(2);

@@ -18,14 +18,16 @@ Matrix<float> trained_weights(run::Scheduler& scheduler) {
       .model.array<float>("input.bits");
 }
 
-TEST_F(OnGpu, AnInterruptedTrainingGoesOnToTheSameWeights) {
+using GpuResumption = OnGpu;
+
+TEST_F(GpuResumption, AnInterruptedTrainingGoesOnToTheSameWeights) {
   Matrix<float> weights;
   interrupt_again_and_again([&](run::Scheduler& scheduler) { weights = trained_weights(scheduler); }, cuda);
   run::Scheduler undisturbed({.device = cuda}, monitor);
   EXPECT_EQ(weights, trained_weights(undisturbed));
 }
 
-TEST_F(OnGpu, AnInterruptedSelectorGoesOnToTheSameChoices) {
+TEST_F(GpuResumption, AnInterruptedSelectorGoesOnToTheSameChoices) {
   const cae::Simulation made = cae::simulate({.samples = 300}, Random(1));
   const auto run_with = [&](run::Scheduler& scheduler) {
     cae::Cohort cohort(made.matrix, nullptr, "", monitor);
@@ -40,7 +42,7 @@ TEST_F(OnGpu, AnInterruptedSelectorGoesOnToTheSameChoices) {
   EXPECT_EQ(probabilities, run_with(undisturbed));
 }
 
-TEST_F(OnGpu, ATrainingThatTheOtherDeviceLeftUnfinishedStartsAgain) {
+TEST_F(GpuResumption, ATrainingThatTheOtherDeviceLeftUnfinishedStartsAgain) {
   struct Interrupter : Monitor {
     void progress(std::string_view /*task*/, double fraction) override {
       if (fraction > 0) throw Interrupted();

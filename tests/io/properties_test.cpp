@@ -59,7 +59,7 @@ class AnyTable : public InScratch {
   static io::Hints in(io::SamplesIn samples_in) { return {.samples_in = samples_in}; }
 
  private:
-  std::mt19937_64 random_{1};
+  std::mt19937_64 random_{1};  // NOLINT(bugprone-random-generator-seed): a failure must repeat
 };
 
 TEST_F(AnyTable, NumbersAreReadAsStrtodReadsThem) {

@@ -190,9 +190,9 @@ Gpu& the_gpu() {
 
 const Card& card() { return the_gpu().card; }
 void* allocate(std::size_t bytes) { return the_gpu().allocate(bytes); }
-void release(void* address) noexcept { the_gpu().release(address); }
+void release(void* address) { the_gpu().release(address); }
 Parcel& borrow_parcel() { return the_gpu().borrow(); }
-void give_back(Parcel& parcel) noexcept { the_gpu().give_back(parcel); }
+void give_back(Parcel& parcel) { the_gpu().give_back(parcel); }
 void post(Parcel& parcel) { the_gpu().post(parcel); }
 void check_health() { check(the_gpu().health); }
 

@@ -19,7 +19,7 @@ struct Card {
 
 [[nodiscard]] void* allocate(std::size_t bytes);
 /// No chunk that is yet to end may use it.
-void release(void* address) noexcept;
+void release(void* address);
 
 /// A chunk, and the means of waiting for it.
 struct Parcel {
@@ -30,7 +30,7 @@ struct Parcel {
 
 /// The parcels on loan tell how many units share the GPU.
 [[nodiscard]] Parcel& borrow_parcel();
-void give_back(Parcel& parcel) noexcept;
+void give_back(Parcel& parcel);
 inline constexpr std::size_t parcels_per_unit = 2;
 
 /// Has the GPU run the chunk. `ended` is released afterwards, also if the GPU has failed.

@@ -13,9 +13,9 @@ namespace {
 
 const Card& card() { refuse(); }
 void* allocate(std::size_t /*bytes*/) { refuse(); }
-void release(void* /*address*/) noexcept {}
+void release(void* /*address*/) {}
 Parcel& borrow_parcel() { refuse(); }
-void give_back(Parcel& /*parcel*/) noexcept {}
+void give_back(Parcel& /*parcel*/) {}
 void post(Parcel& /*parcel*/) { refuse(); }
 void check_health() { refuse(); }
 
