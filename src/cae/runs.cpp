@@ -39,7 +39,7 @@ void refine(const Problem& problem, const Indices& chosen, const Options& option
 Run read_run(const Archive& unit, std::size_t features) {
   Run run{.chosen = unit.indices("chosen", features)};
   const auto probabilities = unit.array<double>("probabilities", 1, run.chosen.size()).flat();
-  run.probabilities.assign(probabilities.begin(), probabilities.end());
+  run.probabilities.assign_range(probabilities);
   const Matrix<double>& history = unit.array<double>("history", {}, checkpoint_fields.size());
   if (history.rows() == 0) unit.reject("history");
   run.history.resize(history.rows());

@@ -95,7 +95,7 @@ Matrix<float> stacked(const Codes& codes) {
 
 Indices rows_of(const learn::Split& split) {
   Indices rows = split.kept;
-  rows.insert(rows.end(), split.held.begin(), split.held.end());
+  rows.append_range(split.held);
   return rows;
 }
 

@@ -241,7 +241,7 @@ Problem Cohort::problem(Index gene, std::size_t outcome, bool with_burden) const
   const std::size_t count = rows_.size();
   BitMatrix bits = proxy_genes(gene);
   Columns columns = covariates_;
-  columns.insert(columns.end(), proxies_.begin(), proxies_.end());
+  columns.append_range(proxies_);
   // The model takes proxies to be independent given the confounder, so the burden must not count them again.
   if (with_burden) add_column(burden_beside(gene, &bits), columns);
   const Columns reals = move_bits(columns, bits);

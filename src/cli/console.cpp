@@ -65,7 +65,7 @@ void Console::dropped(std::string_view what, std::span<const std::string> names)
   note(fmt::format("dropped {} {}: {}", names.size(), what, preview(names)));
   const std::scoped_lock lock(mutex_);
   Names& all = dropped_[std::string(what)];
-  all.insert(all.end(), names.begin(), names.end());
+  all.append_range(names);
 }
 
 void Console::progress(std::string_view task, double fraction) {

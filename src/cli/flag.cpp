@@ -56,7 +56,7 @@ Names split_list(const std::string& text) {
     std::string word(part.begin(), part.end());
     word.erase(word.find_last_not_of(' ') + 1);
     word.erase(0, word.find_first_not_of(' '));
-    if (!word.empty() && std::ranges::find(words, word) == words.end()) words.push_back(std::move(word));
+    if (!word.empty() && !std::ranges::contains(words, word)) words.push_back(std::move(word));
   }
   if (words.empty()) throw UsageError("expected names separated by commas, found none");
   return words;

@@ -163,7 +163,7 @@ std::optional<Invocation> parse(const std::string& tool, Command& command, const
   try {
     app.parse(Names(arguments.rbegin(), arguments.rend() - 2));
   } catch (const CLI::CallForHelp&) {
-    all.insert(all.end(), own.begin(), own.end());
+    all.append_range(own);
     fmt::print("{}", help_text(app, command, all));
     return std::nullopt;
   } catch (const CLI::CallForVersion&) {
@@ -188,7 +188,7 @@ std::optional<Invocation> parse(const std::string& tool, Command& command, const
     throw UsageError("--dry-run can time only --device cpu");
   }
 
-  all.insert(all.end(), own.begin(), own.end());
+  all.append_range(own);
   for (const Binding& binding : all) {
     if (!binding.flag->is_input) {
       (binding.flag->identifies_run ? invocation.options : invocation.execution)[binding.name()] =

@@ -21,7 +21,7 @@ struct Tissue {
 /// Whether a label means normal tissue; nothing if it means neither that nor a tumour.
 std::optional<bool> means_normal(const std::string& label) {
   const std::string text = keyword(label);
-  const auto has = [&](std::string_view word) { return text.find(word) != std::string::npos; };
+  const auto has = [&](std::string_view word) { return text.contains(word); };
   if (has("abnormal")) return std::nullopt;
   if (has("normal") || has("control") || has("healthy") || text == "n") return true;
   for (const std::string& denial : Names{"non", "not", "no", "adjacentnon"}) {

@@ -51,7 +51,7 @@ class Pairing {
           require_rows(2 * kept, kept);
           rows.reserve(2 * kept);
         }
-        rows.insert(rows.end(), strip.begin(), strip.end());
+        rows.append_range(strip);
       }
     }
     require_rows(rows.size(), rows.size());

@@ -83,7 +83,7 @@ std::string without_version(std::string_view id) {
 
 Indices match_features(const Names& have, const Names& wanted) {
   Indices positions = NameIndex(have).find(wanted);
-  if (std::ranges::find(positions, absent) == positions.end()) return positions;
+  if (!std::ranges::contains(positions, absent)) return positions;
 
   // Among the names still unmatched: for each loose spelling, those on either side that have it.
   std::vector<bool> taken(have.size());

@@ -74,8 +74,8 @@ char find_decimal_mark(const std::vector<NumberedLine>& lines) {
   for (const auto& line : lines) {
     splitter.split(line.text, ';');
     for (const auto field : splitter.fields) {
-      if (field.find(',') != std::string::npos && parse_number(field, ',')) return ',';
-      points = points || (field.find('.') != std::string::npos && parse_number(field));
+      if (field.contains(',') && parse_number(field, ',')) return ',';
+      points = points || (field.contains('.') && parse_number(field));
     }
   }
   return points ? '.' : ',';

@@ -26,9 +26,8 @@ Names words_of(std::string text) {
 }
 
 bool is_score(const std::string& title) {
-  return std::ranges::any_of(
-      std::array{"zip", "bliss", "loewe", "hsa", "synergy", "score"},
-      [word = keyword(title)](const char* part) { return word.find(part) != std::string::npos; });
+  return std::ranges::any_of(std::array{"zip", "bliss", "loewe", "hsa", "synergy", "score"},
+                             [word = keyword(title)](const char* part) { return word.contains(part); });
 }
 
 }  // namespace

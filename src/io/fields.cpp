@@ -37,7 +37,7 @@ void split_at_blanks(std::string_view line, std::vector<std::string_view>& field
     fields.emplace_back(start, at);
     while (at != end && is_blank(*at)) ++at;
   } while (at != end);
-  if (line.find(no_break_space) == std::string_view::npos) return;
+  if (!line.contains(no_break_space)) return;
   for (auto& field : fields) field = trimmed(field);
 }
 
@@ -71,7 +71,7 @@ void Splitter::split_plain(std::string_view line, char separator, std::size_t fi
   const std::size_t left = line.copy(rest.data(), step, whole);
   add_fields(line.data() + whole, matches_in(rest.data(), left, separator) | std::uint64_t{1} << left);
   fields.resize(count);
-  if (line.find(' ') != std::string_view::npos || line.find(no_break_space) != std::string_view::npos) {
+  if (line.contains(' ') || line.contains(no_break_space)) {
     for (auto& field : fields) field = trimmed(field);
   }
 }
@@ -121,7 +121,7 @@ bool Splitter::split(std::string_view line, char separator) {
 }
 
 bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, word) != words.end();
+  return std::ranges::contains(words, word);
 }
 
 bool is_summary_row(std::string_view id) {

@@ -38,8 +38,7 @@ Format format_of(const Source& source, Monitor& monitor) {
   for (int row = 0; row < rows_seen && records.next(); ++row) {
     const auto fields = records.fields();
     if (fields.size() > 2 && is_one_of(fields[1], {"var", "anno", "weight"})) return Format::saige;
-    if (fields.size() > 1 && parse_locus(fields[1]) && fields[0].find(':') == std::string_view::npos)
-      return Format::saige;
+    if (fields.size() > 1 && parse_locus(fields[1]) && !fields[0].contains(':')) return Format::saige;
     if (fields.size() < 4 || !records.try_number(2)) continue;
     ++(is_chromosome(fields[1]) && !is_chromosome(fields[0]) ? sets : others);
   }

@@ -37,8 +37,7 @@ Bed open_any(const Source& source, const GenotypeOptions& options, Monitor& moni
   start.resize(ByteReader(source).read(start));
   if (start.starts_with(bed_magic)) return open_bed(source, monitor);
   if (start.starts_with("BCF\2")) return convert_bcf(source, merged(options.spans), monitor);
-  if (start.find("##fileformat=VCF") != std::string::npos)
-    return convert_vcf(source, merged(options.spans), monitor);
+  if (start.contains("##fileformat=VCF")) return convert_vcf(source, merged(options.spans), monitor);
   refuse_other_formats(source.name(), start);
   if (source.name().ends_with(".bed")) {
     throw InputError(source.name() + ": expected a PLINK bed, which starts with the bytes 6c 1b 01",

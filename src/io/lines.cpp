@@ -27,7 +27,7 @@ bool Lines::refill() {
                      "save workbooks and UTF-16 files as UTF-8 TSV or CSV; only gzip compression is read");
   }
   end_ += count;
-  if (ending_ == 0 && text.find('\n') != std::string_view::npos) ending_ = '\n';
+  if (ending_ == 0 && text.contains('\n')) ending_ = '\n';
   if (ending_ == 0 && end_ > 0 && text.substr(0, end_ - 1).find('\r') != std::string_view::npos)
     ending_ = '\r';
   return count > 0;

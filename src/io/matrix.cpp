@@ -196,7 +196,7 @@ Names possible_samples(const Source& source) {
       scan<Word>(records, store, [](std::size_t) { return std::size_t{0}; }, silent, [](auto&&...) {}).axes;
   const auto orientation = orient(axes, {});
   if (orientation) return std::move(orientation->samples_in == SamplesIn::rows ? axes.rows : axes.columns);
-  axes.rows.insert(axes.rows.end(), axes.columns.begin(), axes.columns.end());
+  axes.rows.append_range(axes.columns);
   return std::move(axes.rows);
 }
 

@@ -121,8 +121,7 @@ std::vector<OntologyLinks::Link> read_gaf(const Source& source, const Names& exc
   while (const auto line = lines.next()) {
     if (trimmed(*line).empty() || trimmed(*line).starts_with('!')) continue;
     std::array<std::string_view, evidence + 1> fields;
-    if (!split_tabs(*line, fields) || fields[symbol].empty() ||
-        fields[term].find(':') == std::string_view::npos) {
+    if (!split_tabs(*line, fields) || fields[symbol].empty() || !fields[term].contains(':')) {
       throw InputError(
           fmt::format("{}:{}: expected a GAF line, found \"{:.40}\"", source.name(), lines.number(), *line),
           "a GAF has tab-separated columns, with the gene in the third and the term in the fifth");

@@ -41,7 +41,7 @@ bool is_known_gene(std::string_view id) {
 }
 
 bool is_feature_accession(std::string_view id) {
-  const bool ensembl = id.starts_with("ENS") && id.find("0000") != std::string_view::npos;
+  const bool ensembl = id.starts_with("ENS") && id.contains("0000");
   return ensembl || id.starts_with("MIMAT") || id.starts_with("hsa-") || id.ends_with("_at");
 }
 

@@ -47,7 +47,7 @@ Span parse_span(std::string_view text) {
   std::string_view rest = text;
   Span span{plain_chromosome(take_part(rest, ":"))};
   bool valid = !span.chromosome.empty();
-  if (text.find(':') != std::string_view::npos) {
+  if (text.contains(':')) {
     const auto first = parse_position(take_part(rest, "-"));
     const auto last = text.ends_with('-') ? span.last : rest.empty() ? first : parse_position(rest);
     span = {span.chromosome, first.value_or(0), last.value_or(0)};
@@ -74,14 +74,13 @@ std::vector<Span> merged(std::vector<Span> spans) {
 std::optional<Variant> parse_locus(std::string_view id) {
   constexpr std::string_view separators = ":_/-";
   std::string_view rest = id;
-  Variant variant{.chromosome = take_part(rest, id.find(':') == std::string_view::npos ? separators : ":"),
-                  .id = id};
+  Variant variant{.chromosome = take_part(rest, !id.contains(':') ? separators : ":"), .id = id};
   const auto position = parse_position(take_part(rest, separators));
   variant.ref = take_part(rest, separators);
   variant.alt = take_part(rest, separators);
   // Without alleles it takes a colon, since a sample may well be called "plate_7".
-  const bool whole = variant.ref.empty() ? id.find(':') != std::string_view::npos
-                                         : is_sequence(variant.ref) && is_sequence(variant.alt);
+  const bool whole =
+      variant.ref.empty() ? id.contains(':') : is_sequence(variant.ref) && is_sequence(variant.alt);
   if (variant.chromosome.empty() || !position || !whole) return std::nullopt;
   variant.position = *position;
   return variant;

@@ -15,7 +15,7 @@ void require_samples(const Names& samples, const std::string& source) {
   if (samples.empty()) throw InputError(source + ": the file has no samples");
   const NameIndex index(samples);
   for (Index i = 0; i < samples.size(); ++i) {
-    if (samples[i].find('\0') != std::string::npos) {
+    if (samples[i].contains('\0')) {
       throw InputError(
           fmt::format("{}: column {}: expected text, found binary data", source, first_sample_column + i));
     }

@@ -136,7 +136,7 @@ class Separator::Descent {
 
 Separator::Separator(const Indices& positives, const Indices& negatives)
     : rows_(positives), positives_(positives.size()), duals_(positives.size() + negatives.size()) {
-  rows_.insert(rows_.end(), negatives.begin(), negatives.end());
+  rows_.append_range(negatives);
 }
 
 std::vector<double> Separator::fit(const Samples& samples) {

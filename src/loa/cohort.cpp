@@ -29,7 +29,7 @@ double control_code(const Sheet& phenotypes, Index col, Coding coding) {
   }
   if (coding != Coding::automatic) return coding == Coding::zero_one ? 0 : 1;
   const auto zero = std::ranges::find(column.numbers, 0.0);
-  if (std::ranges::find(column.numbers, 2.0) == column.numbers.end()) return 0;
+  if (!std::ranges::contains(column.numbers, 2.0)) return 0;
   if (zero == column.numbers.end()) return 1;
   throw InputError(fmt::format("{}: found 0 in a column that also has 2",
                                phenotypes.locate(static_cast<Index>(zero - column.numbers.begin()), col)),

@@ -138,8 +138,8 @@ class Analysis {
     for (std::size_t m = 0; m < modules.size(); ++m) {
       const auto& [first, second] = modules[m];
       starts.push_back(static_cast<Index>(members.size()));
-      members.insert(members.end(), first.begin(), first.end());
-      members.insert(members.end(), second.begin(), second.end());
+      members.append_range(first);
+      members.append_range(second);
       sizes(m, 0) = static_cast<Index>(first.size() + second.size());
       sizes(m, 1) = static_cast<Index>(first.size());
     }

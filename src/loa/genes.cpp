@@ -14,7 +14,7 @@ namespace {
 std::vector<Gene> match(const io::Genotypes& genotypes, const std::vector<io::GeneRegion>& regions,
                         Names& unknown) {
   Names ids;
-  for (const auto& region : regions) ids.insert(ids.end(), region.variants.begin(), region.variants.end());
+  for (const auto& region : regions) ids.append_range(region.variants);
   const std::vector<Indices> named = genotypes.variants().named(ids);
   std::vector<Gene> genes;
   std::size_t next = 0;
@@ -23,7 +23,7 @@ std::vector<Gene> match(const io::Genotypes& genotypes, const std::vector<io::Ge
     for (const auto& id : region.variants) {
       const Indices& found = named[next++];
       if (found.empty()) unknown.push_back(id);
-      variants.insert(variants.end(), found.begin(), found.end());
+      variants.append_range(found);
     }
     std::ranges::sort(variants);
     variants.erase(std::unique(variants.begin(), variants.end()), variants.end());
@@ -100,7 +100,7 @@ void Selection::keep(const Names& names, const std::string& source, Monitor& mon
 std::vector<io::Span> Selection::spans() const {
   if (!regions.empty()) return regions;
   std::vector<io::Span> all;
-  for (const auto& gene : genes) all.insert(all.end(), gene.spans.begin(), gene.spans.end());
+  for (const auto& gene : genes) all.append_range(gene.spans);
   return all;
 }
 

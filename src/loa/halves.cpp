@@ -15,7 +15,7 @@ Association count_active(const Tables& tables) {
 
 Half::Half(const std::vector<Indices>& cells, Indices& layout) : first_word_(layout.size() / word_bits) {
   for (const Indices& cell : cells) {
-    const auto start = layout.insert(layout.end(), cell.begin(), cell.end());
+    const auto start = layout.insert_range(layout.end(), cell);
     std::sort(start, layout.end());
     layout.resize(words_for(layout.size()) * word_bits, absent);
     sizes_.push_back(static_cast<Index>(cell.size()));

@@ -21,8 +21,8 @@ double checked(double loss, std::size_t epoch) {
 
 void History::append(const History& later) {
   kept_epoch = loss.size() + later.kept_epoch;
-  loss.insert(loss.end(), later.loss.begin(), later.loss.end());
-  validation.insert(validation.end(), later.validation.begin(), later.validation.end());
+  loss.append_range(later.loss);
+  validation.append_range(later.validation);
 }
 
 void History::store(Archive& archive) const {

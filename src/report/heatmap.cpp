@@ -36,7 +36,7 @@ Indices replay(const Heatmap& figure, Join join) {
     const Indices second = std::exchange(clusters[cluster_of[merge.second]], {});
     join(first, second, merge.height);
     for (const Index row : second) cluster_of[row] = cluster_of[merge.first];
-    first.insert(first.end(), second.begin(), second.end());
+    first.append_range(second);
   }
   return clusters[cluster_of[0]];
 }

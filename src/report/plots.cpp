@@ -40,8 +40,8 @@ Frame frame_for(const std::vector<Series>& all, std::string_view x_label, std::s
   std::vector<double> ys;
   for (const Series& series : all) {
     names.push_back(series.name);
-    xs.insert(xs.end(), series.x.begin(), series.x.end());
-    ys.insert(ys.end(), series.y.begin(), series.y.end());
+    xs.append_range(series.x);
+    ys.append_range(series.y);
   }
   return {names, xs, ys, x_label, y_label};
 }

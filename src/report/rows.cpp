@@ -61,7 +61,7 @@ std::string svg(const Bars& figure) {
 
 std::string svg(const Boxes& figure) {
   std::vector<double> all;
-  for (const auto& values : figure.values) all.insert(all.end(), values.begin(), values.end());
+  for (const auto& values : figure.values) all.append_range(values);
   Rows rows(figure.names, all, figure.label, 24);
   for (std::size_t i = 0; i < rows.count; ++i) {
     std::vector<double> values = figure.values[i];

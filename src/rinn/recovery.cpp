@@ -29,7 +29,7 @@ Names hidden_in_order(const io::EdgeList& truth, const Ensemble& ensemble) {
         pick(truth.to, indices_where(parents.size(), [&](Index e) { return parents[e] != absent; })));
     if (ready.empty())
       throw InputError(fmt::format("{}: a cycle runs among {}", truth.source, preview(waiting)));
-    order.insert(order.end(), ready.begin(), ready.end());
+    order.append_range(ready);
   }
   return order;
 }
@@ -58,7 +58,7 @@ struct Kinds {
 
   explicit Kinds(const std::vector<Indices>& of_nodes) {
     const std::set<Indices> sorted(of_nodes.begin(), of_nodes.end());
-    labels.assign(sorted.begin(), sorted.end());
+    labels.assign_range(sorted);
     for (const Indices& label : of_nodes) {
       of_node.push_back(static_cast<Index>(std::ranges::lower_bound(labels, label) - labels.begin()));
     }

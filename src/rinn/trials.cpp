@@ -175,7 +175,7 @@ class Contest {
     std::vector<Score> scores;
     for (const Job& job : jobs) {
       const auto row = done.array<double>(name_of(job), 1, columns).flat();
-      log.insert(log.end(), row.begin(), row.end());
+      log.append_range(row);
       scores.push_back(score_in(row));
     }
     return scores;

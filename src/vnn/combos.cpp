@@ -207,7 +207,7 @@ SynergyCheck join_synergy(std::vector<Combination>& pairs, const std::vector<Gen
     std::erase_if(*values, [](double value) { return std::isnan(value); });
   if (check.proposed.empty() || check.others.empty()) return check;
   std::vector<double> both = check.proposed;
-  both.insert(both.end(), check.others.begin(), check.others.end());
+  both.append_range(check.others);
   check.p = stats::mann_whitney(stats::rank(both), all_indices(check.proposed.size())).p;
   return check;
 }

@@ -50,7 +50,7 @@ std::vector<Contest> compare(const Inputs& inputs, const CompareOptions& options
         fmt::format("the rivals need --fingerprints to tell {} drugs apart", data.drug_names.size()));
   }
   std::vector<std::optional<Rival>> models{std::nullopt};
-  models.insert(models.end(), options.rivals.begin(), options.rivals.end());
+  models.append_range(options.rivals);
   const auto model_name = [&](std::size_t m) {
     return std::string(models[m] ? name_of(*models[m]) : "pruned");
   };

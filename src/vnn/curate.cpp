@@ -146,8 +146,7 @@ class Collapse {
   /// The kept terms below this one that are not also below another of them.
   Indices nearest_kept(Index term) {
     Indices nearest;
-    for (const Index child : full_.children[term])
-      nearest.insert(nearest.end(), tops_[child].begin(), tops_[child].end());
+    for (const Index child : full_.children[term]) nearest.append_range(tops_[child]);
     std::ranges::sort(nearest);
     nearest.erase(std::unique(nearest.begin(), nearest.end()), nearest.end());
     for (Indices waiting = nearest; !waiting.empty();) {

@@ -121,7 +121,7 @@ void Hierarchy::penalise(double l0, double group_lasso) {
 
 void Hierarchy::load(const BitMatrix& genotypes, std::span<const Index> cells) {
   if (!values_.empty() && std::ranges::equal(cells, loaded_cells_)) return;
-  loaded_cells_.assign(cells.begin(), cells.end());
+  loaded_cells_.assign_range(cells);
   wiring_.list_carriers(genotypes, cells);
   for_each_share(Direction::up,
                  [&](const Share& share, Workspace& own) { wiring_.find_cases(share.terms, own.for_cases); });

@@ -55,7 +55,7 @@ Indices check_coverage(const Names& genes, const Indices& columns, const BinaryT
                                          preview(genotypes.features)));
     }
     monitor.note(message);
-    if (!in_maf) unassayed.insert(unassayed.end(), lacking.begin(), lacking.end());
+    if (!in_maf) unassayed.append_range(lacking);
   }
   std::ranges::sort(unassayed);
   monitor.dropped(fmt::format("genes of the model that {} lacks", genotypes.source), pick(genes, unassayed));

@@ -81,9 +81,9 @@ Readout Readout::load(const Archive& model, const Description& description) {
   const std::size_t width = first_effect + readout.markers.size();
   readout.weights = model.array<float>("readout", readout.drugs.size(), width);
   const auto frequencies = model.array<float>("marker_frequencies", 1, readout.markers.size()).flat();
-  readout.marker_frequencies.assign(frequencies.begin(), frequencies.end());
+  readout.marker_frequencies.assign_range(frequencies);
   const auto checksums = model.array<Index>("cell_checksums", 1, readout.cells.size()).flat();
-  readout.checksums.assign(checksums.begin(), checksums.end());
+  readout.checksums.assign_range(checksums);
 
   readout.similarity_weights = model.array<float>("similarity_weights", {}, width);
   if (readout.similarity_weights.rows() == 0) model.reject("similarity_weights");

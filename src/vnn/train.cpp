@@ -129,7 +129,7 @@ Result train(const Inputs& inputs, const Options& options, run::Scheduler& sched
   explain_missing_scores(result, options, scheduler.monitor());
   const Split question = what_is_new(screen.data, rows);
   for (Score& each : result.scores) each.split = question;
-  result.scores.insert(result.scores.end(), done.new_cells.begin(), done.new_cells.end());
+  result.scores.append_range(done.new_cells);
   return result;
 }
 

@@ -101,7 +101,7 @@ Cohort Inputs::open(const StudyArgs& args, Selection& selection) {
   const io::Source& source = context_.input("--genes");
   selection.genes = io::read_gene_regions(source, context_.monitor());
   Names wanted = context_.read_names_if_given("--gene-list", io::Listing::features);
-  wanted.insert(wanted.end(), args.genes.begin(), args.genes.end());
+  wanted.append_range(args.genes);
   if (!wanted.empty()) selection.keep(wanted, source.name(), context_.monitor());
   // With every gene wanted, the variants outside them tell whether the genome builds agree.
   const bool restricted = !wanted.empty() || !selection.regions.empty();

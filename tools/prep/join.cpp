@@ -22,7 +22,7 @@ void write_cells(io::TsvWriter& out, const BinaryTable& table, Index row) {
 /// Text stays as written, leading zeros included; only a decimal comma is put right.
 void write_cells(io::TsvWriter& out, const io::TextTable& table, Index row) {
   table.for_each_cell(row, [&](std::size_t /*column*/, std::string_view text) {
-    const bool has_comma = table.decimal_mark == ',' && text.find(',') != std::string_view::npos;
+    const bool has_comma = table.decimal_mark == ',' && text.contains(',');
     const double number = has_comma ? table.number(text) : not_available;
     if (text.empty() || !std::isnan(number)) {
       out.cell(number);

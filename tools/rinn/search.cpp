@@ -22,8 +22,8 @@ void add_axis(cli::Command& command, const std::string& name, Axis& axis, const 
   const bool is_numeric = !word_of;
   const auto set = [&axis, parse, is_numeric](std::string text) {
     if (text == "auto" && axis.values.empty()) return;
-    axis = {.is_range = is_numeric && text.find(':') != std::string::npos};
-    if (axis.is_range && (std::ranges::count(text, ':') > 1 || text.find(',') != std::string::npos)) {
+    axis = {.is_range = is_numeric && text.contains(':')};
+    if (axis.is_range && (std::ranges::count(text, ':') > 1 || text.contains(','))) {
       throw UsageError(fmt::format("expected A,B,C or LOW:HIGH, found \"{}\"", text));
     }
     if (axis.is_range) std::ranges::replace(text, ':', ',');

@@ -20,7 +20,7 @@ FeatureTable MatrixFlags::read(const cli::Context& context, const Names& samples
                                FeatureTable* unlisted) const {
   constexpr std::size_t most_unlisted = 2000;  // enough for a rate to within two points
   Names wanted = context.read_names_if_given("--feature-list", io::Listing::features);
-  wanted.insert(wanted.end(), features.begin(), features.end());
+  wanted.append_range(features);
   wanted = distinct(std::move(wanted));
   FeatureTable table = read_features(context, "--matrix", {.samples = samples, .features = wanted});
   if (wanted.empty()) return table;
