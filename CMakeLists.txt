@@ -6,7 +6,6 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
 endif()
 
 set(ONCOLOOM_HTSLIB AUTO CACHE STRING "Read BCF and indexes through htslib: ON, OFF, or AUTO for where it is found")
-option(ONCOLOOM_CUDA "Train networks on NVIDIA GPUs too, with --device cuda" OFF)
 option(ONCOLOOM_TESTS "Build the tests" ON)
 option(ONCOLOOM_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -32,8 +31,7 @@ include(GNUInstallDirs)
 
 # No -march and no -ffast-math: one build serves a mixed cluster, and NaN checks must hold.
 # Options structs are meant to be initialised in part.
-set(cxx_options -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers -fno-math-errno -fopenmp-simd)
-add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${cxx_options}>")
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers -fno-math-errno -fopenmp-simd)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${ONCOLOOM_WERROR})
 # A tool starts faster when it loads only the libraries that it calls.
 add_link_options(LINKER:--as-needed)
@@ -44,7 +42,6 @@ if(ONCOLOOM_SANITIZE)
 endif()
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
-list(FILTER library_sources EXCLUDE REGEX "/cuda/(no_)?gpu.cpp$")
 add_library(oncoloom STATIC ${library_sources})
 target_include_directories(oncoloom PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> PRIVATE src)
 target_compile_features(oncoloom PUBLIC cxx_std_23)
@@ -57,12 +54,6 @@ target_link_libraries(oncoloom
 if(with_htslib)
   target_link_libraries(oncoloom PRIVATE PkgConfig::htslib)
   target_compile_definitions(oncoloom PUBLIC ONCOLOOM_HTSLIB)
-endif()
-
-if(ONCOLOOM_CUDA)
-  include(cmake/cuda.cmake)
-else()
-  target_sources(oncoloom PRIVATE src/compute/cuda/no_gpu.cpp)
 endif()
 
 set(oncoloom_tools)

@@ -13,10 +13,10 @@ export ONCOLOOM_DATA
 
 comma := ,
 run := cmake/with-dependencies.sh
-cpp_files = $(shell find include src tools tests -name '*.[ch]pp' -o -name '*.cu' -o -name '*.cuh')
+cpp_files = $(shell find include src tools tests -name '*.[ch]pp')
 
-.PHONY: all configure demo test test-cpus test-install test-cluster test-release cuda test-gpu sanitize races fuzz lint \
-  format bench bench-gpu survey reproduce fetch install deb tarball clean
+.PHONY: all configure demo test test-cpus test-install test-cluster test-release sanitize races fuzz lint \
+  format bench survey reproduce fetch install deb tarball clean
 .NOTPARALLEL:
 
 all: configure
@@ -44,14 +44,6 @@ test-cluster: all
 
 test-release: deb tarball
 	@$(run) --also "git man-db zsh" tests/release/packages.sh $(BUILD)
-
-# The tools and the tests with the GPU back end, in a build of their own. See docs/gpu.md.
-cuda:
-	@$(run) cmake -S . -B $(BUILD)-cuda -G Ninja --log-level=NOTICE -DONCOLOOM_CUDA=ON $(CMAKE_FLAGS)
-	@$(run) cmake --build $(BUILD)-cuda -j $(JOBS)
-
-test-gpu: cuda
-	@tests/cuda/check.sh $(BUILD)-cuda
 
 # The suite and the fuzzers under Clang's sanitizers, in builds of their own. See docs/architecture.md.
 with_clang := $(run) --also "clang-22 libclang-rt-22-dev llvm-22"
@@ -85,10 +77,6 @@ format:
 PYTHON ?= $(BUILD)/peers/bin/python
 bench: all $(filter $(BUILD)/%,$(PYTHON))
 	$(PYTHON) tests/bench/bench.py --bin $(BUILD)/bin --work $(BUILD)/bench --data $(ONCOLOOM_DATA) --threads $(THREADS)
-
-# PYTHON must have a PyTorch that is built for CUDA.
-bench-gpu: cuda
-	$(PYTHON) tests/bench/gpu.py --bin $(BUILD)-cuda/bin --work $(BUILD)/bench --data $(ONCOLOOM_DATA)
 
 survey: all $(filter $(BUILD)/%,$(PYTHON))
 	@$(run) --also "bcftools plink2 r-base-core r-cran-data.table r-cran-survival tabix" $(PYTHON) tests/bench/survey.py \

@@ -38,10 +38,6 @@ if(ONCOLOOM_HTSLIB)
   endif()
 endif()
 
-if(ONCOLOOM_CUDA)
-  find_package(CUDAToolkit 13.0 REQUIRED)
-endif()
-
 if(ONCOLOOM_TESTS)
   find_package(GTest CONFIG REQUIRED)
 endif()

@@ -34,15 +34,6 @@ nn::Initialiser glorot_normal(Random& random, nn::Shape shape) {
   };
 }
 
-/// Calls use() for runs of the rows of `part` that hold about so many `values`, or for single rows.
-template <class Use>
-void in_strips(Part part, std::size_t cols, std::size_t values, const Use& use) {
-  const std::size_t rows = std::max<std::size_t>(1, values / cols);
-  for (std::size_t first = 0; first < part.count; first += rows) {
-    use(Part{.first = part.first + first, .count = std::min(rows, part.count - first)});
-  }
-}
-
 }  // namespace
 
 Network::Network(const Architecture& architecture, std::size_t batch, Random& random)
@@ -56,13 +47,16 @@ Network::Network(const Architecture& architecture, std::size_t batch, Random& ra
               glorot_uniform(random, {architecture.hidden, architecture.outputs})),
       running_(all_indices(architecture.features)),
       rows_(batch),
+      ones_(batch, 1),
       inputs_(batch, architecture.features),
       targets_(batch, architecture.outputs),
       mixtures_(architecture.nodes, architecture.features),
       selected_(batch, architecture.nodes),
       selected_delta_(batch, architecture.nodes),
       hidden_(batch, architecture.hidden),
-      hidden_delta_(batch, architecture.hidden) {}
+      hidden_delta_(batch, architecture.hidden) {
+  compute::fill(ones_, 1);
+}
 
 View Network::load(const Examples& examples, std::span<const Index> rows, compute::IndexView columns,
                    View picked) {
@@ -79,7 +73,8 @@ View Network::load(const Examples& examples, std::span<const Index> rows, comput
     }
     const View inputs = part.rows(inputs_);
     compute::gather_rows(examples.inputs, own, inputs);
-    if (!examples.offsets.empty()) compute::add_to_rows(examples.offsets, inputs);
+    if (!examples.offsets.empty())
+      compute::multiply(part.rows(ones_), examples.offsets, inputs, nn::Write::add);
     compute::gather_cols(inputs, columns, part.rows(picked));
   });
   return (examples.targets.empty() ? inputs_ : targets_).top(rows.size());
@@ -112,11 +107,12 @@ void Network::step(const Examples& examples, std::span<const Index> rows, float 
   by_nodes.run([&](Part part) {
     const View gradient = parameters_.gradient(*logits_, part.count);
     compute::multiply(transposed(part.cols(selected_delta)), inputs, gradient);
-    in_strips(part, gradient.cols, 1 << 14, [&](Part strip) {
-      const View own = gradient.row_range(strip.first - part.first, strip.count);
-      if (concrete_) compute::sample_concrete_backward(strip.rows(weights), temperature, own);
-      optimiser.update_rows(*logits_, own, strip.first);
-    });
+    for (std::size_t node = 0; node < part.count; ++node) {
+      const View own = gradient.row_range(node, 1);
+      if (concrete_)
+        compute::sample_concrete_backward(weights.row_range(part.first + node, 1), temperature, own);
+      optimiser.update_rows(*logits_, own, part.first + node);
+    }
   });
 }
 
@@ -137,26 +133,22 @@ double Network::loss(const Examples& examples, const Indices& features) {
 }
 
 Network::Choices Network::choices(double margin) {
-  Choices choices{Indices(mixtures_.rows)};
-  const View probabilities = selected_.top(1);
+  Choices choices{Indices(mixtures_.rows), std::vector<double>(mixtures_.rows)};
   const Split by_nodes(mixtures_.rows, mixtures_.cols * sampling_cost, {.least = 8});
   Matrix<unsigned char> contends(by_nodes.parts(), running_.size());
   by_nodes.run([&](Part part) {
     const std::span<unsigned char> own = contends.row(part.index);
-    in_strips(part, own.size(), 60000, [&](Part strip) {
-      const Matrix<float> rows = compute::download(strip.rows(logits_->value));
-      compute::softmax(strip.rows(logits_->value), strip.rows(mixtures_));
-      for (std::size_t node = strip.first; node < strip.first + strip.count; ++node) {
-        const std::span<const float> logits = rows.row(node - strip.first);
-        const std::size_t best = std::ranges::max_element(logits) - logits.begin();
-        choices.features[node] = running_[best];
-        compute::copy(mixtures_.row_range(node, 1).col_range(best, 1), probabilities.col_range(node, 1));
-        const auto floor = static_cast<float>(logits[best] - margin);
-        for (std::size_t j = 0; j < own.size(); ++j) own[j] |= logits[j] >= floor ? 1 : 0;
-      }
-    });
+    for (std::size_t node = part.first; node < part.first + part.count; ++node) {
+      const Matrix<float> row = compute::download(logits_->value.row_range(node, 1));
+      const std::span<const float> logits = row.flat();
+      const std::size_t best = std::ranges::max_element(logits) - logits.begin();
+      compute::softmax(logits_->value.row_range(node, 1), mixtures_.row_range(node, 1));
+      choices.features[node] = running_[best];
+      choices.probabilities[node] = compute::download(mixtures_.row_range(node, 1).col_range(best, 1))(0, 0);
+      const auto floor = static_cast<float>(logits[best] - margin);
+      for (std::size_t j = 0; j < own.size(); ++j) own[j] |= logits[j] >= floor ? 1 : 0;
+    }
   });
-  choices.probabilities.assign_range(compute::download(probabilities).flat());
   for (std::size_t i = 1; i < contends.rows(); ++i) {
     std::ranges::transform(contends.row(0), contends.row(i), contends.data(), std::bit_or());
   }

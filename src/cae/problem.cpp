@@ -72,13 +72,6 @@ const Problem::Components& Problem::components() const {
   });
 }
 
-const Problem::Resident& Problem::resident() const {
-  const compute::Waiting waiting;
-  return resident_.get([&] {
-    return Resident{compute::Resident(profiles_.training), compute::Resident(components().scores)};
-  });
-}
-
 const learn::Gram& Problem::gram() const {
   return gram_.get([&] { return learn::Gram(profiles_.training); });
 }

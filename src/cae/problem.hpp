@@ -6,7 +6,6 @@
 #include <optional>
 
 #include "cae/profiles.hpp"
-#include "oncoloom/compute/device.hpp"
 #include "oncoloom/core/random.hpp"
 #include "oncoloom/learn/gram.hpp"
 
@@ -23,12 +22,6 @@ class Problem {
     double remainder = 0;    ///< The mean square of what they leave out.
   };
 
-  /// The training rows and their scores, where the networks train.
-  struct Resident {
-    compute::Resident inputs;
-    compute::Resident scores;
-  };
-
   Problem(const Cohort& cohort, learn::Split split, const Options& options, Random random);
 
   /// How many components or features a decoder rebuilds, for training rows of this shape.
@@ -38,8 +31,6 @@ class Problem {
 
   [[nodiscard]] const Profiles& profiles() const { return profiles_; }
   [[nodiscard]] const Components& components() const;
-  /// A thread that is OnDevice must have asked for components() before.
-  [[nodiscard]] const Resident& resident() const;
   [[nodiscard]] const learn::Gram& gram() const;
   /// What refinement minimises. With ten samples or fewer for each feature of the panel, a search on gram()
   /// fits the outlying ones; so each then weighs inversely to its left-out error under greedy selection.
@@ -71,7 +62,6 @@ class Problem {
   std::size_t rank_;
   Random random_;
   mutable Lazy<Components> components_;
-  mutable Lazy<Resident> resident_;
   mutable Lazy<learn::Gram> gram_;
   mutable Lazy<Indices> greedy_;
   mutable compute::Tensor weighted_;

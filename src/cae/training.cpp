@@ -58,8 +58,7 @@ class RowStream {
   std::size_t next_;
 };
 
-/// One network's training, a stretch at a time: an epoch as published, and otherwise a few steps. While it
-/// lives, its thread is on the device.
+/// One network's training, a stretch at a time: an epoch as published, and otherwise a few steps.
 class Trainer {
  public:
   Trainer(const Problem& problem, const Options& options, bool concrete, Random& random)
@@ -69,7 +68,7 @@ class Trainer {
         random_(random),
         // The published network sees the features uncentred.
         offsets_(options.as_published ? Tensor(as_row(problem.profiles().scaling.means)) : Tensor()),
-        examples_{problem.resident().inputs, problem.resident().scores, offsets_},
+        examples_{problem.profiles().training, components_.scores, offsets_},
         rows_(examples_.inputs.rows),
         batch_(std::min(options.batch, rows_)),
         stretch_(options.as_published ? rows_ : steps_between_checks * batch_),
@@ -140,7 +139,6 @@ class Trainer {
   }
 
   const Problem::Components& components_;
-  const compute::OnDevice device_;
   const Options& options_;
   Recipe recipe_;
   Random& random_;
@@ -167,17 +165,13 @@ class Validation {
     remainder_ = remainder(inputs_, targets_);
   }
 
-  [[nodiscard]] double loss(Trainer& trainer, const Indices& features) {
+  [[nodiscard]] double loss(Trainer& trainer, const Indices& features) const {
     if (inputs_.empty()) return not_available;
-    if (!resident_) resident_.emplace(compute::Resident(inputs_), compute::Resident(targets_));
-    return trainer.network().loss({resident_->inputs, resident_->scores, trainer.examples().offsets},
-                                  features) +
-           remainder_;
+    return trainer.network().loss({inputs_, targets_, trainer.examples().offsets}, features) + remainder_;
   }
 
  private:
   Tensor inputs_, targets_;
-  std::optional<Problem::Resident> resident_;
   double remainder_ = 0;
 };
 
@@ -197,10 +191,10 @@ std::size_t rows_to_train_on(const Options& options, std::size_t rows) {
 }
 
 Trained train_selector(const Problem& problem, const Options& options, Random& random, Monitor& monitor) {
-  Validation validation(problem);
   Trainer trainer(problem, options, true, random);
   Network& network = trainer.network();
   bar_constants(problem.profiles(), network.logits().value);
+  const Validation validation(problem);
   Trained trained;
   Network::Choices choices;
   nn::Resumption resumption(monitor, [&](nn::Snapshot& snapshot) {
@@ -232,12 +226,9 @@ Trained train_selector(const Problem& problem, const Options& options, Random& r
 }
 
 Codes train_encoder(const Problem& problem, const Options& options, Random& random, Monitor& monitor) {
-  const auto train = [&] {
-    Trainer trainer(problem, options, false, random);
-    while (!trainer.finished()) trainer.advance(monitor);
-    return compute::download(trainer.network().logits().value);
-  };
-  const Tensor weights(train().transposed());
+  Trainer trainer(problem, options, false, random);
+  while (!trainer.finished()) trainer.advance(monitor);
+  const Tensor weights(compute::download(trainer.network().logits().value).transposed());
   const auto encode = [&](compute::View rows) {
     return compute::download(learn::product(rows, false, weights));
   };

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "oncoloom/compute/device.hpp"
 #include "oncoloom/learn/split.hpp"
 #include "oncoloom/nn/training.hpp"
 #include "oncoloom/stats/metrics.hpp"
@@ -39,7 +38,6 @@ std::vector<double> fit_network(Problem problem, double residual_sd, const FitOp
   const double unit = assumed_error(training, residual_sd, options);
   for (double& value : problem.outcome) value = (value - mean) / unit;
 
-  const compute::OnDevice device;
   Network network(problem, options.architecture, std::min(options.batch, split.kept.size()), random);
   nn::Adam adam(network.parameters(), {.rate = options.lr});
   compute::Total loss;

@@ -241,14 +241,10 @@ double Network::validation_loss(std::span<const Index> rows) {
 
 std::vector<double> Network::effects(Random& noise, Monitor& monitor) {
   const compute::FlushDenormals flush;
-  // Each arm's outcomes for a batch of samples, which are read back together.
-  const std::array outcomes{Tensor(z_.rows * draws, 1), Tensor(z_.rows * draws, 1)};
-  const auto both_arms = [&](const Twin& twin, View input, std::size_t first) {
-    side_by_side([&] { twin[0].forward(input, outcomes[0].row_range(first, input.rows)); },
-                 [&] { twin[1].forward(input, outcomes[1].row_range(first, input.rows)); });
-  };
-  const auto read = [&](std::size_t count) {
-    return std::array{compute::download(outcomes[0].top(count)), compute::download(outcomes[1].top(count))};
+  const auto both_arms = [&](const Twin& twin, View input) {
+    side_by_side([&] { twin[0].forward(input, batch(y_out_)); },
+                 [&] { twin[1].forward(input, batch(qy_out_)); });
+    return std::array{compute::download(batch(y_out_)), compute::download(batch(qy_out_))};
   };
   std::vector<double> effects(problem_.outcome.size());
   nn::for_each_batch(
@@ -258,8 +254,7 @@ std::vector<double> Network::effects(Random& noise, Monitor& monitor) {
         load(samples);
         qm_.forward(enter(qm_entry_), batch(m_out_));
         const Matrix<float> logits = compute::download(batch(m_out_));
-        both_arms(qy_, predictor_trunk(), 0);
-        const auto expected = read(samples.size());
+        const auto expected = both_arms(qy_, predictor_trunk());
 
         // One sample's draws make one batch, with those that came out untreated first.
         std::vector<float> drawn(draws);
@@ -275,11 +270,10 @@ std::vector<double> Network::effects(Random& noise, Monitor& monitor) {
           compute::upload(drawn, batch(reals_).col_range(problem_.reals.cols(), 1));
           encode();
           compute::sample_gaussian(posterior_, noise.next(), batch(noise_), batch(z_), nullptr);
-          both_arms(py_, batch(z_), i * draws);
-        }
-        const auto [wild, mutant] = read(samples.size() * draws);
-        for (std::size_t d = 0; d < wild.rows(); ++d) {
-          effects[ordered_[d / draws]] += (mutant(d, 0) - wild(d, 0)) / draws;
+          const auto outcomes = both_arms(py_, batch(z_));
+          for (std::size_t d = 0; d < draws; ++d) {
+            effects[ordered_[i]] += (outcomes[1](d, 0) - outcomes[0](d, 0)) / draws;
+          }
         }
       });
   return effects;

@@ -115,7 +115,6 @@ struct Context::State {
                            .arguments = invocation.arguments,
                            .execution = invocation.execution};
     record.execution["vector_target"] = compute::vector_target();
-    if (invocation.device == compute::Device::cuda) record.execution["gpu"] = device_name(invocation.device);
     for (const auto& [flag, source] : inputs) record.inputs[flag] = {source.name(), source.fingerprint()};
     return record;
   }
@@ -189,9 +188,8 @@ run::Scheduler& Context::scheduler() {
   State& state = *state_;
   if (state.scheduler) return *state.scheduler;
   const Invocation& invocation = state.invocation;
-  run::Execution execution{
-      invocation.seed,  static_cast<int>(invocation.threads), nullptr, invocation.shard, invocation.dry_run,
-      invocation.device};
+  run::Execution execution{invocation.seed, static_cast<int>(invocation.threads), nullptr, invocation.shard,
+                           invocation.dry_run};
   if (!invocation.dir.empty()) {
     state.directory =
         std::make_unique<run::Directory>(invocation.dir, state.provenance(), state.command.kept_names());

@@ -56,10 +56,6 @@ Command common_flags(const Command& command, Invocation& to, bool& paper) {
                 command.paper_preset ? "paper: the method as published; flags override it"
                                      : "No effect on this command");
   common.option("--threads", to.threads, between(1, 4096), "Threads to use").may_change();
-  if (command.has_device) {
-    const Choices<compute::Device> devices{{"cpu", compute::Device::cpu}, {"cuda", compute::Device::cuda}};
-    common.option("--device", to.device, devices, "Where the networks train").may_change();
-  }
   common.flags.push_back({.name = "--seed",
                           .help = "Seed of all random choices",
                           .type = "N",
@@ -183,9 +179,6 @@ std::optional<Invocation> parse(const std::string& tool, Command& command, const
   if (invocation.shard && !command.has_units) throw UsageError("--shard: this command has no units to share");
   if (invocation.shard && invocation.dir.empty()) {
     throw UsageError("--shard needs --dir, where the shards meet");
-  }
-  if (invocation.dry_run && invocation.device != compute::Device::cpu) {
-    throw UsageError("--dry-run can time only --device cpu");
   }
 
   all.append_range(own);

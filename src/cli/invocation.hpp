@@ -17,7 +17,6 @@ struct Invocation {
   std::optional<run::Shard> shard;
   std::size_t threads = 1;
   std::uint64_t seed = 1;
-  compute::Device device = compute::Device::cpu;
   bool dry_run = false;
   bool quiet = false;
   bool verbose = false;

@@ -36,9 +36,6 @@ void execute(const Command& command, const Invocation& invocation, Console& cons
   if (invocation.quiet) console.set_threshold(Monitor::Level::warning);
   if (invocation.verbose) console.set_threshold(Monitor::Level::detail);
   console.detail(fmt::format("{} threads, {} kernels", invocation.threads, compute::vector_target()));
-  if (invocation.device == compute::Device::cuda) {
-    console.note(fmt::format("networks train on the {}", device_name(invocation.device)));
-  }
   for (const auto& [flag, value] : invocation.options) console.detail(fmt::format("{} {}", flag, value));
   try {
     Context context(command, invocation, console);

@@ -1,6 +1,5 @@
 #include "oncoloom/compute/activation.hpp"
 
-#include "compute/cuda/operations.hpp"
 #include "compute/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -42,7 +41,7 @@ void activate(Activation activation, View values, View slopes, Dropout dropout) 
     case Activation::identity:
     case Activation::relu:
     case Activation::leaky_relu: {
-      const float leak = leak_of(activation);
+      const float leak = activation == Activation::leaky_relu ? 0.1F : activation == Activation::relu ? 0 : 1;
       activate_with(values, slopes, dropout, [leak](Vec x) HWY_ATTR {
         const Vec slope = hn::IfThenElse(hn::Gt(x, zeros()), splat(1), splat(leak));
         return Activated{hn::Mul(x, slope), slope};
@@ -90,14 +89,10 @@ HWY_EXPORT(activate);
 HWY_EXPORT(apply_slopes);
 
 void activate(Activation activation, View values, View slopes, Dropout dropout) {
-  if (cuda::queue != nullptr) return cuda::activate(activation, values, slopes, dropout);
   HWY_DYNAMIC_DISPATCH(activate)(activation, values, slopes, dropout);
 }
 
-void apply_slopes(View slopes, View gradient) {
-  if (cuda::queue != nullptr) return cuda::apply_slopes(slopes, gradient);
-  HWY_DYNAMIC_DISPATCH(apply_slopes)(slopes, gradient);
-}
+void apply_slopes(View slopes, View gradient) { HWY_DYNAMIC_DISPATCH(apply_slopes)(slopes, gradient); }
 
 }  // namespace oncoloom::compute
 #endif

@@ -6,7 +6,6 @@
 #include <stdexcept>
 #include <utility>
 
-#include "compute/cuda/operations.hpp"
 #include "oncoloom/core/resources.hpp"
 
 #if defined(__x86_64__)
@@ -21,7 +20,6 @@ constexpr std::size_t line_floats = line_bytes / sizeof(float);
 
 /// Rows start on cache lines, except narrow ones, which would then be mostly padding.
 std::size_t stride_for(std::size_t cols) {
-  if (cuda::queue != nullptr) return (cols + 7) / 8 * 8;  // a GPU's lines are shorter
   if (cols <= 2 * line_floats + line_floats / 2) return std::max<std::size_t>(cols, 1);
   // Rows that lie a multiple of eight lines apart share an eighth of the first cache's sets.
   const std::size_t lines = (cols + line_floats - 1) / line_floats;
@@ -47,10 +45,6 @@ void set_float_mode(std::uint64_t mode) { __asm__ volatile("msr fpcr, %0" : : "r
 }  // namespace
 
 Memory::Memory(std::size_t bytes) {
-  if (cuda::queue != nullptr) {
-    address_ = {cuda::new_memory(bytes), Release{true}};
-    return;
-  }
   require_memory(static_cast<double>(bytes), "a working buffer");
   // glibc's aligned allocation seldom reuses a freed block of the same size, so the heap would grow with each
   // unit of work. The byte before the address says how far that was moved.
@@ -62,14 +56,8 @@ Memory::Memory(std::size_t bytes) {
 }
 
 void Memory::Release::operator()(void* address) const {
-  if (on_gpu) return cuda::queue != nullptr ? cuda::queue->release_later(address) : cuda::release(address);
   auto* bytes = static_cast<unsigned char*>(address);
   ::operator delete(bytes - bytes[-1]);
-}
-
-void Memory::assign(std::span<const std::byte> bytes) const {
-  if (cuda::queue != nullptr) return cuda::upload_bytes(bytes.data(), bytes.size(), address_.get());
-  std::ranges::copy(bytes, as<std::byte>());
 }
 
 Tensor::Tensor(std::size_t row_count, std::size_t col_count)
@@ -95,7 +83,6 @@ View Tensor::reshaped(std::size_t row_count, std::size_t col_count) const {
 
 void upload(std::span<const float> values, View view) {
   if (values.size() != view.rows * view.cols) throw std::length_error("upload of the wrong size");
-  if (cuda::queue != nullptr) return cuda::queue->upload(values.data(), view.cols, cuda::cells(view));
   for (std::size_t i = 0; i < view.rows; ++i) {
     std::copy_n(values.data() + i * view.cols, view.cols, view.address + i * view.stride);
   }
@@ -103,10 +90,6 @@ void upload(std::span<const float> values, View view) {
 
 Matrix<float> download(View view) {
   Matrix<float> values(view.rows, view.cols);
-  if (cuda::queue != nullptr) {
-    cuda::queue->download(cuda::cells(view), values.data(), view.cols);
-    return values;
-  }
   for (std::size_t i = 0; i < view.rows; ++i) {
     std::copy_n(view.address + i * view.stride, view.cols, values.row(i).data());
   }
@@ -119,7 +102,7 @@ IndexBuffer::IndexBuffer(std::size_t capacity) : capacity_(capacity), memory_(ca
 
 void IndexBuffer::assign(std::span<const Index> indices) {
   if (indices.size() > capacity_) throw std::length_error("more indices than the buffer holds");
-  memory_.assign(std::as_bytes(indices));
+  std::ranges::copy(indices, memory_.as<Index>());
   size = indices.size();
 }
 
@@ -136,12 +119,11 @@ SparseRows::SparseRows(const BitMatrix& bits) {
 
 PackedRows::PackedRows(const BitMatrix& bits)
     : words_per_row(bits.words().cols()), words(bits.words().size() * sizeof(Word)) {
-  words.assign(std::as_bytes(bits.words().flat()));
+  std::ranges::copy(bits.words().flat(), words.as<Word>());
 }
 
-double Total::take() {
-  return cuda::queue != nullptr ? cuda::take(*this) : std::exchange(*memory.as<double>(), 0.0);
-}
+// NOLINTNEXTLINE(readability-make-member-function-const): it resets the sum
+double Total::take() { return std::exchange(*memory.as<double>(), 0.0); }
 
 FlushDenormals::FlushDenormals() : saved_(float_mode()) { set_float_mode(saved_ | flush_bits); }
 

@@ -4,7 +4,6 @@
 #include <span>
 #include <type_traits>
 
-#include "compute/cuda/operations.hpp"
 #include "compute/targets.hpp"
 #include "oncoloom/compute/split.hpp"
 
@@ -184,56 +183,32 @@ HWY_EXPORT(sum_rows);
 const char* vector_target() { return HWY_DYNAMIC_DISPATCH(target_name)(); }
 
 void add_sparse_product(const SparseRows& x, IndexView rows, View weights, View out) {
-  if (cuda::queue != nullptr)
-    return multiply(cuda::spelt_out(x, rows, 0, weights.rows), weights, out, Write::add);
   HWY_DYNAMIC_DISPATCH(add_sparse_product)(x, rows, weights, out);
 }
 
 void sparse_gradient(const SparseRows& x, IndexView rows, View delta, View gradient, std::size_t first) {
-  if (cuda::queue != nullptr) {
-    return multiply(transposed(cuda::spelt_out(x, rows, first, gradient.rows)), delta, gradient);
-  }
   HWY_DYNAMIC_DISPATCH(sparse_gradient)(x, rows, delta, gradient, first);
 }
 
-void fill(View out, float value) {
-  if (cuda::queue != nullptr) return cuda::fill(out, value);
-  HWY_DYNAMIC_DISPATCH(fill)(out, value);
-}
+void fill(View out, float value) { HWY_DYNAMIC_DISPATCH(fill)(out, value); }
 
-void copy(View from, View to) {
-  if (cuda::queue != nullptr) return cuda::copy(from, to);
-  HWY_DYNAMIC_DISPATCH(copy)(from, to);
-}
+void copy(View from, View to) { HWY_DYNAMIC_DISPATCH(copy)(from, to); }
 
-void add(View from, View to) {
-  if (cuda::queue != nullptr) return cuda::add(from, to);
-  HWY_DYNAMIC_DISPATCH(add)(from, to);
-}
-
-void add_to_rows(View row, View to) { add({row.address, to.rows, row.cols, 0}, to); }
+void add(View from, View to) { HWY_DYNAMIC_DISPATCH(add)(from, to); }
 
 void broadcast(View row, View out) { copy({row.address, out.rows, row.cols, 0}, out); }
 
-void sum_rows(View from, View sums) {
-  if (cuda::queue != nullptr) return cuda::sum_rows(from, sums);
-  HWY_DYNAMIC_DISPATCH(sum_rows)(from, sums);
-}
+void sum_rows(View from, View sums) { HWY_DYNAMIC_DISPATCH(sum_rows)(from, sums); }
 
-void transpose(View from, View to) {
-  if (cuda::queue != nullptr) return cuda::transpose(from, to);
-  HWY_DYNAMIC_DISPATCH(transpose)(from, to);
-}
+void transpose(View from, View to) { HWY_DYNAMIC_DISPATCH(transpose)(from, to); }
 
 void gather_rows(View from, IndexView rows, View out) {
-  if (cuda::queue != nullptr) return cuda::gather_rows(from, rows, out);
   for (std::size_t i = 0; i < rows.size; ++i) {
     std::copy_n(from.address + rows.address[i] * from.stride, out.cols, out.address + i * out.stride);
   }
 }
 
 void gather_cols(View from, IndexView cols, View out) {
-  if (cuda::queue != nullptr) return cuda::gather_cols(from, cols, out);
   for (std::size_t i = 0; i < out.rows; ++i) {
     for (std::size_t j = 0; j < cols.size; ++j) {
       out.address[i * out.stride + j] = from.address[i * from.stride + cols.address[j]];

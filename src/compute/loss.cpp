@@ -1,6 +1,5 @@
 #include "oncoloom/compute/loss.hpp"
 
-#include "compute/cuda/operations.hpp"
 #include "compute/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -79,17 +78,14 @@ HWY_EXPORT(squared_loss);
 HWY_EXPORT(gaussian_loss);
 
 void bernoulli_loss(View logits, const BitTargets& targets, float scale, Total* total) {
-  if (cuda::queue != nullptr) return cuda::bernoulli_loss(logits, targets, scale, total);
   HWY_DYNAMIC_DISPATCH(bernoulli_loss)(logits, targets, scale, total);
 }
 
 void squared_loss(View predicted, View targets, float scale, Total* total) {
-  if (cuda::queue != nullptr) return cuda::squared_loss(predicted, targets, scale, total);
   HWY_DYNAMIC_DISPATCH(squared_loss)(predicted, targets, scale, total);
 }
 
 void gaussian_loss(View parameters, View targets, Total* total) {
-  if (cuda::queue != nullptr) return cuda::gaussian_loss(parameters, targets, total);
   HWY_DYNAMIC_DISPATCH(gaussian_loss)(parameters, targets, total);
 }
 

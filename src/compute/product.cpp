@@ -1,7 +1,6 @@
 // Products without the set-up of a BLAS: a network's factors are small enough to be read where they lie.
 #include <algorithm>
 
-#include "compute/cuda/operations.hpp"
 #include "compute/targets.hpp"
 #include "oncoloom/compute/linear.hpp"
 
@@ -248,7 +247,6 @@ HWY_EXPORT(multiply);
 void multiply_add(Factor a, Factor b, View addend, View out) {
   if (out.empty()) return;
   if (addend.rows == 1) addend = {addend.address, out.rows, addend.cols, 0};
-  if (cuda::queue != nullptr) return cuda::multiply_add(a, b, addend, out);
   const bool is_column = out.stride == 1 && b.view.stride == 1 && !b.transpose;
   if (!a.view.empty() && !is_column) {
     HWY_DYNAMIC_DISPATCH(multiply)(a, b, addend, out);

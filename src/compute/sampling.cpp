@@ -3,7 +3,6 @@
 #include <limits>
 #include <numbers>
 
-#include "compute/cuda/operations.hpp"
 #include "compute/targets.hpp"
 #include "oncoloom/compute/loss.hpp"
 
@@ -153,29 +152,22 @@ HWY_EXPORT(softmax);
 HWY_EXPORT(sample_concrete_backward);
 
 void sample_gaussian(View parameters, std::uint64_t key, View noise, View z, Total* total) {
-  if (cuda::queue != nullptr) return cuda::sample_gaussian(parameters, key, noise, z, total);
   HWY_DYNAMIC_DISPATCH(sample_gaussian)(parameters, key, noise, z, total);
 }
 
 void gaussian_mode(View parameters, View z, Total* total) { sample_gaussian(parameters, 0, {}, z, total); }
 
 void sample_gaussian_backward(View parameters, View noise, View z_gradient) {
-  if (cuda::queue != nullptr) return cuda::sample_gaussian_backward(parameters, noise, z_gradient);
   HWY_DYNAMIC_DISPATCH(sample_gaussian_backward)(parameters, noise, z_gradient);
 }
 
 void sample_concrete(View logits, float temperature, std::uint64_t key, std::size_t first_row, View weights) {
-  if (cuda::queue != nullptr) return cuda::sample_concrete(logits, temperature, key, first_row, weights);
   HWY_DYNAMIC_DISPATCH(sample_concrete)(logits, temperature, key, first_row, weights);
 }
 
-void softmax(View logits, View weights) {
-  if (cuda::queue != nullptr) return cuda::softmax(logits, weights);
-  HWY_DYNAMIC_DISPATCH(softmax)(logits, weights);
-}
+void softmax(View logits, View weights) { HWY_DYNAMIC_DISPATCH(softmax)(logits, weights); }
 
 void sample_concrete_backward(View weights, float temperature, View gradient) {
-  if (cuda::queue != nullptr) return cuda::sample_concrete_backward(weights, temperature, gradient);
   HWY_DYNAMIC_DISPATCH(sample_concrete_backward)(weights, temperature, gradient);
 }
 

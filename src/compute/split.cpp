@@ -6,16 +6,14 @@
 #include <cstdint>
 #include <thread>
 
-#include "compute/cuda/operations.hpp"
 #include "core/pool.hpp"
-#include "oncoloom/compute/device.hpp"
 #include "oncoloom/core/parallel.hpp"
 
 namespace oncoloom::compute {
 namespace {
 
-/// About four microseconds, against one for handing a part over. A block of a GPU takes longer to do that.
-std::size_t least_cost() { return std::size_t{1} << (cuda::queue != nullptr ? KNOB("LEAST", 23) : 19); }
+/// About four microseconds, against one for handing a part over.
+constexpr std::size_t least_cost = std::size_t{1} << 19;
 
 /// This thread's number among those that share a Split. The caller's is 0.
 thread_local std::size_t seat = 0;
@@ -70,7 +68,7 @@ Split::Split(std::size_t items, std::size_t cost, Cuts cuts)
     : items_(items),
       step_(cuts.step),
       parts_(std::bit_floor(std::clamp<std::size_t>(
-          std::min(items / std::max(cuts.least, cuts.step), items * cost / least_cost()), 1, most_parts))) {}
+          std::min(items / std::max(cuts.least, cuts.step), items * cost / least_cost), 1, most_parts))) {}
 
 Part Split::part(std::size_t index) const {
   const std::size_t steps = (items_ + step_ - 1) / step_;
@@ -79,13 +77,6 @@ Part Split::part(std::size_t index) const {
 }
 
 void Split::run_parts(const std::function<void(Part)>& work) const {
-  if (cuda::queue != nullptr && !cuda::queue->is_in_part()) {
-    const auto in_own_seat = [&](std::size_t i) {
-      const Seated seated(i);
-      work(part(i));
-    };
-    return cuda::queue->side_by_side(parts_, std::cref(in_own_seat));
-  }
   const std::size_t seats = std::min(parts_, 1 + pool::spare_threads());
   if (seats == 1) {
     for (std::size_t i = 0; i < parts_; ++i) work(part(i));
@@ -114,9 +105,6 @@ View Scratch::take(std::size_t rows, std::size_t cols) const {
   return own.reshaped(rows, cols);
 }
 
-void move_total(Total& from, Total& to) {
-  if (cuda::queue != nullptr) return cuda::move_total(from, to);
-  *to.memory.as<double>() += from.take();
-}
+void move_total(Total& from, Total& to) { *to.memory.as<double>() += from.take(); }
 
 }  // namespace oncoloom::compute

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "compute/cuda/operations.hpp"
 #include "compute/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -98,21 +97,16 @@ HWY_EXPORT(shrink_rows);
 HWY_EXPORT(add_absolute_sum);
 
 void adam(const AdamStep& step, View gradient, View first_moment, View second_moment, View weights) {
-  if (cuda::queue != nullptr) return cuda::adam(step, gradient, first_moment, second_moment, weights);
   HWY_DYNAMIC_DISPATCH(adam)(step, gradient, first_moment, second_moment, weights);
 }
 
 void descend(View gradient, float rate, float scale, float threshold, View weights) {
-  if (cuda::queue != nullptr) return cuda::descend(gradient, rate, scale, threshold, weights);
   HWY_DYNAMIC_DISPATCH(descend)(gradient, rate, scale, threshold, weights);
 }
 
 void shrink_rows(float amount, View weights) { HWY_DYNAMIC_DISPATCH(shrink_rows)(amount, weights); }
 
-void add_absolute_sum(View weights, Total& total) {
-  if (cuda::queue != nullptr) return cuda::add_absolute_sum(weights, total);
-  HWY_DYNAMIC_DISPATCH(add_absolute_sum)(weights, total);
-}
+void add_absolute_sum(View weights, Total& total) { HWY_DYNAMIC_DISPATCH(add_absolute_sum)(weights, total); }
 
 }  // namespace oncoloom::compute
 #endif

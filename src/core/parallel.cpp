@@ -4,10 +4,7 @@
 #include <atomic>
 #include <exception>
 #include <mutex>
-#include <system_error>
-#include <thread>
 #include <utility>
-#include <vector>
 
 #include "core/pool.hpp"
 
@@ -16,9 +13,20 @@ namespace {
 
 thread_local int allowed = 1;
 
-/// Calls share(take_turns), for it to run on several threads.
-template <class Share>
-void hand_out(std::size_t count, const std::function<void(std::size_t)>& work, const Share& share) {
+}  // namespace
+
+Threads::Threads(int count) : earlier_(std::exchange(allowed, count)) {}
+
+Threads::~Threads() { allowed = earlier_; }
+
+int thread_count() { return allowed; }
+
+void parallel_for(std::size_t count, const std::function<void(std::size_t)>& work, std::size_t at_once) {
+  const std::size_t workers = std::min({static_cast<std::size_t>(allowed), count, at_once});
+  if (workers <= 1) {
+    for (std::size_t i = 0; i < count; ++i) work(i);
+    return;
+  }
   std::atomic<std::size_t> next = 0;
   std::mutex mutex;
   std::size_t failed = count;
@@ -37,36 +45,8 @@ void hand_out(std::size_t count, const std::function<void(std::size_t)>& work, c
       }
     }
   };
-  share(std::cref(take_turns));
+  pool::share(workers - 1, std::cref(take_turns));
   if (failure) std::rethrow_exception(failure);
-}
-
-}  // namespace
-
-Threads::Threads(int count) : earlier_(std::exchange(allowed, count)) {}
-
-Threads::~Threads() { allowed = earlier_; }
-
-int thread_count() { return allowed; }
-
-void parallel_for(std::size_t count, const std::function<void(std::size_t)>& work, std::size_t at_once) {
-  const std::size_t workers = std::min({static_cast<std::size_t>(allowed), count, at_once});
-  if (workers <= 1) {
-    for (std::size_t i = 0; i < count; ++i) work(i);
-    return;
-  }
-  hand_out(count, work, [&](const auto& take_turns) { pool::share(workers - 1, take_turns); });
-}
-
-void on_own_threads(std::size_t count, std::size_t threads, const std::function<void(std::size_t)>& work) {
-  hand_out(count, work, [&](const auto& take_turns) {
-    std::vector<std::jthread> helpers;
-    try {
-      while (helpers.size() + 1 < threads) helpers.emplace_back(take_turns);
-    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): no result depends on their number
-    }
-    take_turns();
-  });
 }
 
 void parallel_blocks(std::size_t total, std::size_t size,

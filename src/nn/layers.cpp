@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "oncoloom/compute/device.hpp"
-
 namespace oncoloom::nn {
 
 using compute::Part;
@@ -20,10 +18,8 @@ constexpr std::size_t panel_cols = 48;
 /// Threads that share a layer each read all of its input or delta, which pays only from this width each.
 constexpr compute::Cuts wide_parts{.least = 160, .step = vector_cols};
 
-/// A tile's outputs, weights, gradient and two moments should fit the cache. A block of a GPU has far less,
-/// and need not keep the gradient or the moments.
+/// A tile's outputs, weights, gradient and two moments should fit the cache.
 std::size_t tile_width(Shape shape, std::size_t batch) {
-  if (compute::on_gpu()) return 128 * std::max<std::size_t>(1, KNOB("TILE", 256) / (batch + shape.rows));
   return panel_cols * std::max<std::size_t>(2, cache_floats / (batch + 4 * shape.rows) / panel_cols);
 }
 
@@ -74,9 +70,7 @@ void Dense::backward(View input, View out_delta, compute::Factor input_delta, Wr
   const std::size_t cost = out_delta.cols * (input.rows * (wanted > 0 ? 2 : 1) + update_cost);
   // So many rows of the weights, the gradient and two moments fit the cache together.
   const std::size_t strip_rows =
-      compute::on_gpu()
-          ? input.cols
-          : vector_cols * (1 + cache_floats / 4 / vector_cols / std::max<std::size_t>(out_delta.cols, 1));
+      vector_cols * (1 + cache_floats / 4 / vector_cols / std::max<std::size_t>(out_delta.cols, 1));
   Split(input.cols, cost, wide_parts).run([&](Part part) {
     const auto strip_from = [&](std::size_t first) {
       return Part{.first = first, .count = std::min(strip_rows, part.first + part.count - first)};

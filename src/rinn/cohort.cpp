@@ -52,10 +52,6 @@ void Cohort::prepare_training() {
   encode_covariates();
 }
 
-Data Cohort::new_data() const {
-  return {compute::SparseRows(sga), compute::PackedRows(deg), compute::Tensor(covariates.cast<float>())};
-}
-
 double Cohort::training_bytes(const Setting& setting) const {
   // The weights, Adam's two moments, the best epoch's, a gradient and the model that is returned.
   constexpr double copies = 6;

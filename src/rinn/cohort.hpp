@@ -21,8 +21,6 @@ class Cohort {
   void scale_covariates(const Indices& rows);
   [[nodiscard]] std::size_t size() const { return samples.size(); }
   [[nodiscard]] std::size_t genes() const { return deg.cols(); }
-  /// A copy of `data` for where this thread computes.
-  [[nodiscard]] Data new_data() const;
   /// About the memory that training and scoring one network takes.
   [[nodiscard]] double training_bytes(const Setting& setting) const;
 

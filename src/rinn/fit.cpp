@@ -4,7 +4,6 @@
 #include <numeric>
 #include <optional>
 
-#include "oncoloom/compute/device.hpp"
 #include "oncoloom/nn/resumption.hpp"
 
 namespace oncoloom::rinn {
@@ -17,8 +16,7 @@ class Training {
  public:
   Training(const Cohort& cohort, const Roles& roles, const Architecture& shape, const Setting& setting,
            const Network::Start& start)
-      : own_data_(compute::on_gpu() ? cohort.new_data() : Data()),
-        data_(compute::on_gpu() ? own_data_ : cohort.data),
+      : cohort_(cohort),
         roles_(roles),
         setting_(setting),
         l1_(start.l1),
@@ -64,7 +62,7 @@ class Training {
   /// switch the units off, and a deep softplus network is slow to recover, or never does.
   void centre_outputs() {
     const Matrix<float> states =
-        network_.last_layer(network_.drives(data_, std::span(roles_.training).first(batch_)));
+        network_.last_layer(network_.drives(cohort_.data, std::span(roles_.training).first(batch_)));
     Archive weights;
     network_.parameters().store(weights);
     const Matrix<float>& to_outputs = weights.array<float>("output.weights");
@@ -109,12 +107,12 @@ class Training {
     nn::Trainee made{.parameters = &network_.parameters(),
                      .step =
                          [this](std::span<const Index> rows, bool last) {
-                           network_.step(data_, rows, adam_, last ? &last_batch_ : nullptr);
+                           network_.step(cohort_.data, rows, adam_, last ? &last_batch_ : nullptr);
                            prepare_step();
                          },
                      .loss = [this] { return last_batch_.take() + penalty(); }};
     if (validated) {
-      made.validate = [this] { return network_.cross_entropy(data_, roles_.validation) + penalty(); };
+      made.validate = [this] { return network_.cross_entropy(cohort_.data, roles_.validation) + penalty(); };
     }
     return made;
   }
@@ -127,9 +125,7 @@ class Training {
     snapshot.keep(random_, steps_);
   }
 
-  const compute::OnDevice device_;
-  Data own_data_;
-  const Data& data_;
+  const Cohort& cohort_;
   const Roles& roles_;
   const Setting& setting_;
   double l1_;

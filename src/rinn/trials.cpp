@@ -162,8 +162,8 @@ class Contest {
         indices_where(jobs.size(), [&](Index i) { return !done.arrays.contains(name_of(jobs[i])); });
     const Indices order = largest(costs, jobs.size(), missing);
     JobMonitor::Tally tally;
-    compute::train_together(
-        compute::chosen_device(), order.size(),
+    parallel_for(
+        order.size(),
         [&](std::size_t position) {
           const Job& job = jobs[order[position]];
           JobMonitor own(monitor, tally, costs[order[position]] / total);

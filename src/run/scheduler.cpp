@@ -20,10 +20,10 @@ using Clock = std::chrono::steady_clock;
 /// What the threads of one call share: their progress, and the run directory if there is one.
 class Board {
  public:
-  Board(std::string_view task, const Execution& execution, Monitor& monitor)
+  Board(std::string_view task, Directory* directory, Monitor& monitor)
       : task_(task),
-        directory_(execution.directory),
-        store_(keeps() ? directory_->units() : "", execution.device == compute::Device::cpu ? "cpu" : "cuda"),
+        directory_(directory),
+        store_(directory != nullptr ? directory->units() : ""),
         monitor_(monitor) {}
 
   [[nodiscard]] bool keeps() const { return directory_ != nullptr; }
@@ -121,7 +121,7 @@ void Scheduler::run_each(std::string_view task, const Names& ids, const std::fun
     const std::scoped_lock lock(taking);
     if (!execution_.shard && !execution_.dry_run) take(i, std::move(result));
   };
-  Board board(task, execution_, monitor_);
+  Board board(task, execution_.directory, monitor_);
   const NameIndex index(ids);
   std::vector<bool> stored(ids.size());
   board.load([&](const std::string& id, Archive result) {
@@ -159,8 +159,8 @@ void Scheduler::run_each(std::string_view task, const Names& ids, const std::fun
 
   board.expect(missing.size());
   try {
-    compute::train_together(
-        execution_.device, missing.size(),
+    parallel_for(
+        missing.size(),
         [&](std::size_t position) {
           const Index i = missing[position];
           board.advance(0);
@@ -178,7 +178,7 @@ void Scheduler::run_each(std::string_view task, const Names& ids, const std::fun
           hand_over(i, std::move(result));
           monitor.progress(task, 1);
         },
-        at_once, unit_bytes);
+        at_once);
   } catch (...) {
     board.publish();
     throw;

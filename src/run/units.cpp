@@ -125,9 +125,7 @@ Archive UnitStore::load_unfinished(const std::string& id, Monitor& monitor) cons
   if (!unfinished_.contains(unfinished_path(id))) return {};
   try {
     Archive state = io::read_archive(io::Source(unfinished_path(id)), state_kind);
-    if (state.text("unit") != id || state.text("oncoloom_version") != io::version() ||
-        state.text("device") != device_)
-      return {};
+    if (state.text("unit") != id || state.text("oncoloom_version") != io::version()) return {};
     monitor.note(fmt::format("going on with \"{}\" from where it was stopped", id));
     return state;
   } catch (const InputError& error) {
@@ -138,7 +136,6 @@ Archive UnitStore::load_unfinished(const std::string& id, Monitor& monitor) cons
 
 void UnitStore::save_unfinished(const std::string& id, Archive state) const {
   state.texts["unit"] = id;
-  state.texts["device"] = device_;
   fs::create_directories(folder_);
   io::write_archive(unfinished_path(id), state_kind, state);
 }

@@ -20,7 +20,6 @@ from timing import Timing
 
 PEERS = Path(__file__).resolve().parent / "peers"
 Words = list[str | Path | int]
-RINN_SHAPE: Words = ["--samples", 5097, "--inputs", 372, "--outputs", 5259, "--pathways", 24]
 CAE_SHAPE: Words = ["--samples", 4768, "--features", 12309, "--factors", 64]
 READ_CSV = """
 import sys, time, pandas
@@ -55,7 +54,7 @@ def reported(key: str, times: int = 1) -> Callable[[Any], float]:
 
 
 def rinn(args: argparse.Namespace) -> Iterator[Workload]:
-    made = simulate(args, "rinn", RINN_SHAPE)
+    made = simulate(args, "rinn", ["--samples", 5097, "--inputs", 372, "--outputs", 5259, "--pathways", 24])
     for hidden, batch, epochs in ((50, 135, 40), (100, 45, 20)):
         flags: Words = ["--sga", made / "sga.tsv", "--deg", made / "deg.tsv"]
         flags += ["--hidden", hidden, "--batch", batch, "--epochs", epochs]
@@ -145,17 +144,13 @@ def measure(args: argparse.Namespace, workload: Workload) -> list[str]:
     return row(workload.tool, workload.name, ours, our_work, peer, workload.peer_seconds(json.loads(peer.stdout)))
 
 
-def add_paths(parser: argparse.ArgumentParser) -> None:
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--bin", type=Path, required=True, help="where the executables are")
     parser.add_argument("--work", type=Path, required=True, help="a folder for the simulated inputs")
     parser.add_argument("--data", type=Path, required=True, help="the real data")
-    parser.add_argument("--only", nargs="+", metavar="TOOL", help="time only these")
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    add_paths(parser)
     parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--only", nargs="+", metavar="TOOL", help="time only these")
     args = parser.parse_args()
     args.work.mkdir(parents=True, exist_ok=True)
 

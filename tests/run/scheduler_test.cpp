@@ -79,12 +79,12 @@ TEST_F(Scheduling, ManyUnitsMakeFewFiles) {
 TEST_F(Scheduling, SlowUnitsAreSafeAtOnceAndStillMakeOneFile) {
   run::Directory directory(path("run"), provenance, {});
   const Archive result{.arrays = {{"values", Matrix<float>(1, 10)}}};
-  run::UnitStore store(directory.units(), "cpu");
+  run::UnitStore store(directory.units());
   for (std::size_t i = 0; i < twelve.size(); ++i) {
     store.add(twelve[i], result);
     store.publish();
     std::size_t stored = 0;
-    run::UnitStore(directory.units(), "cpu").load(monitor, [&](const run::UnitResults& units) {
+    run::UnitStore(directory.units()).load(monitor, [&](const run::UnitResults& units) {
       stored += units.size();
     });
     EXPECT_EQ(stored, i + 1);

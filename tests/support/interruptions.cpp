@@ -15,14 +15,13 @@ struct Interrupter : Recorder {
 
 }  // namespace
 
-void Interruptions::interrupt_again_and_again(const std::function<void(run::Scheduler&)>& study,
-                                              compute::Device device) {
+void Interruptions::interrupt_again_and_again(const std::function<void(run::Scheduler&)>& study) {
   constexpr int most_attempts = 2000;
   Interrupter interrupter;
   for (int attempt = 0; attempt < most_attempts; ++attempt) {
     interrupter.reports = 0;
     run::Directory directory(path("run"), {}, {});
-    run::Scheduler scheduler({.directory = &directory, .device = device}, interrupter);
+    run::Scheduler scheduler({.directory = &directory}, interrupter);
     try {
       study(scheduler);
     } catch (const Interrupted&) {

@@ -37,6 +37,14 @@ void operator delete(void* address, std::size_t /*bytes*/, std::align_val_t /*al
 namespace oncoloom::test {
 namespace {
 
+/// Keeps the gradients, and leaves the weights alone.
+struct GradientRecorder : nn::Optimiser {
+  void update_rows(const nn::Parameter& parameter, compute::View gradient, std::size_t first_row) override {
+    nn::store_piece(parameter, gradient, first_row, gradients);
+  }
+  Archive gradients;
+};
+
 bool is_trained(const std::string& name) { return !name.ends_with(".running"); }
 
 }  // namespace

@@ -19,14 +19,6 @@ void expect_close(std::span<const float> actual, std::span<const float> expected
 [[nodiscard]] BitMatrix random_bits(std::size_t rows, std::size_t cols, double rate, Random& random);
 [[nodiscard]] BitMatrix as_bits(const Matrix<float>& values);
 
-/// Keeps the gradients, and leaves the weights alone.
-struct GradientRecorder : nn::Optimiser {
-  void update_rows(const nn::Parameter& parameter, compute::View gradient, std::size_t first_row) override {
-    nn::store_piece(parameter, gradient, first_row, gradients);
-  }
-  Archive gradients;
-};
-
 /// Takes one step with the optimiser given, always with the same noise, and returns the loss.
 using Step = std::function<double(nn::Optimiser&)>;
 

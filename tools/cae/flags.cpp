@@ -23,7 +23,7 @@ void Shared::add_network(cli::Command& command) {
   command.option("--rank", options.rank, cli::at_least(0),
                  "Rebuild N principal components; auto is 128 or more, and 0 the features");
   command.paper_preset = [this] { use_paper(); };
-  command.has_units = command.has_device = true;
+  command.has_units = true;
 }
 
 void Shared::add_selection(cli::Command& command) {

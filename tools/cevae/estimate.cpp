@@ -118,7 +118,7 @@ void add_estimate(cli::Tool& tool) {
   add_network_flags(command, options);
   command.paper_preset = [&] { options = Options::paper(); };
   command.outputs = {"effects.tsv", "runs.tsv", "samples.tsv"};
-  command.has_units = command.has_device = true;
+  command.has_units = true;
 
   command.run = [&](cli::Context& context) {
     check(args, context);

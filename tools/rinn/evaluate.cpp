@@ -74,7 +74,7 @@ void add_evaluate(cli::Tool& tool) {
                  "Average precision, or the trapezoid's area");
   command.paper_preset = [&] { options = EvaluationOptions::paper(); };
   command.outputs = {"scores.tsv", "folds.tsv", "gene_scores.tsv", "scored.tsv"};
-  command.has_units = command.has_device = true;
+  command.has_units = true;
 
   command.run = [&](cli::Context& context) {
     const Archive model = context.read_model();

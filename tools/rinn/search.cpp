@@ -165,7 +165,7 @@ void add_search(cli::Tool& tool) {
                  "With --dir: train the best N on all samples");
   command.paper_preset = [&] { options = SearchOptions::paper(); };
   command.outputs = {"settings.tsv", roles_file, cli::model_file, "models"};
-  command.has_units = command.has_device = true;
+  command.has_units = true;
 
   command.run = [&](cli::Context& context) {
     const Inputs inputs = read_inputs(context);

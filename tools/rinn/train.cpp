@@ -45,7 +45,7 @@ void add_train(cli::Tool& tool) {
   command.option("--holdout", options.holdout, cli::between(0, 0.9), "Share of samples that are only scored");
   command.paper_preset = [&] { setting = Setting::paper(); };
   command.outputs = {"scores.tsv", "gene_scores.tsv", roles_file, "history.tsv", cli::model_file};
-  command.has_units = command.has_device = true;
+  command.has_units = true;
 
   command.run = [&](cli::Context& context) {
     const Inputs inputs = read_inputs(context);

@@ -63,7 +63,7 @@ class Network {
   nn::OutputLayer output_;
   Indices running_;
   compute::IndexBuffer rows_, columns_;
-  compute::Tensor inputs_, narrowed_, targets_, mixtures_;
+  compute::Tensor ones_, inputs_, narrowed_, targets_, mixtures_;
   compute::Tensor selected_, selected_delta_, hidden_, hidden_delta_;
 };
 

@@ -19,9 +19,8 @@ struct Command {
   std::function<void()> paper_preset;
   /// What it writes under --dir, starting with the main table.
   Names outputs;
-  bool simulates = false;   ///< It then needs --dir, and writes no report.
-  bool has_units = false;   ///< Whether --shard applies.
-  bool has_device = false;  ///< Whether --device does.
+  bool simulates = false;  ///< It then needs --dir, and writes no report.
+  bool has_units = false;  ///< Whether --shard applies.
   std::function<void(Context&)> run;
 
   /// The variables for the flags to set, which live as long as the command.

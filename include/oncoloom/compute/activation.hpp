@@ -15,11 +15,6 @@ enum class Activation : std::uint8_t {
   sigmoid,
 };
 
-/// The slope below zero of those that are two straight lines.
-[[nodiscard]] constexpr float leak_of(Activation activation) {
-  return activation == Activation::leaky_relu ? 0.1F : activation == Activation::relu ? 0 : 1;
-}
-
 /// Zeroes a share of the values and scales up the rest. Which ones depends on `key` and position alone.
 struct Dropout {
   float rate = 0;

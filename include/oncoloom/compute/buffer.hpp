@@ -19,9 +19,6 @@ class Memory {
   Memory() = default;
   explicit Memory(std::size_t bytes);
 
-  /// Copies to its start.
-  void assign(std::span<const std::byte> bytes) const;
-
   template <class T>
   [[nodiscard]] T* as() const {
     return static_cast<T*>(address_.get());
@@ -29,7 +26,6 @@ class Memory {
 
  private:
   struct Release {
-    bool on_gpu;
     void operator()(void* address) const;
   };
   std::unique_ptr<void, Release> address_;

@@ -38,8 +38,6 @@ void add(View from, View to);
 void transpose(View from, View to);
 /// Copies one row to every row of `out`.
 void broadcast(View row, View out);
-/// Adds one row to every row of `to`.
-void add_to_rows(View row, View to);
 /// sums (one row) = the sum of the rows of `from`.
 void sum_rows(View from, View sums);
 /// out[i] = from[rows[i]].

@@ -16,8 +16,7 @@ struct AdamStep {
   bool keep_zeros = false;  ///< Weights that are exactly zero stay so.
 };
 
-/// The penalties' gradients, both moments and the weights, in one pass. It uses up `gradient`, which a GPU
-/// may never have written.
+/// The penalties' gradients, both moments and the weights, in one pass.
 void adam(const AdamStep& step, View gradient, View first_moment, View second_moment, View weights);
 
 /// w = (w - rate g) * scale, and then zero where |w| < threshold.

@@ -27,10 +27,7 @@ class Threads {
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& work,
                   std::size_t at_once = SIZE_MAX);
 
-/// The same on so many threads of its own, whatever thread_count() is: for work that mostly waits.
-void on_own_threads(std::size_t count, std::size_t threads, const std::function<void(std::size_t)>& work);
-
-/// parallel_for() over 0 to `total`, in blocks of `size` and a shorter last one: work(first, count).
+/// The same over 0 to `total`, in blocks of `size` and a shorter last one: work(first, count).
 void parallel_blocks(std::size_t total, std::size_t size,
                      const std::function<void(std::size_t, std::size_t)>& work);
 

@@ -7,7 +7,6 @@
 #include <string_view>
 #include <vector>
 
-#include "oncoloom/compute/device.hpp"
 #include "oncoloom/core/archive.hpp"
 #include "oncoloom/core/monitor.hpp"
 #include "oncoloom/core/parallel.hpp"
@@ -29,7 +28,6 @@ struct Execution {
   Directory* directory = nullptr;  ///< Keeps finished units, and supplies those of earlier calls.
   std::optional<Shard> shard;      ///< Needs a directory.
   bool dry_run = false;            ///< Scheduler::run() then throws an Estimate.
-  compute::Device device = compute::Device::cpu;  ///< Where units train their networks.
 };
 
 /// One independent piece of a study, while it runs.

@@ -20,8 +20,7 @@ using UnitResults = std::map<std::string, Archive>;
 /// A run's units/ folder, as one process sees it. Files never change, and only arrive by rename.
 class UnitStore {
  public:
-  UnitStore(std::filesystem::path folder, std::string device)
-      : folder_(std::move(folder)), device_(std::move(device)) {}
+  explicit UnitStore(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
   /// Calls use() with each batch; a unit may be in several. A damaged batch is reported and skipped, so that
   /// its units are done again.
@@ -35,8 +34,7 @@ class UnitStore {
   /// replaces it, so that units are safe at once and yet make few files.
   void publish();
 
-  /// The state of a unit that was interrupted. It is empty unless this release saved one intact, on the same
-  /// kind of device.
+  /// The state of a unit that was interrupted. It is empty unless this release saved one intact.
   [[nodiscard]] Archive load_unfinished(const std::string& id, Monitor& monitor) const;
   void save_unfinished(const std::string& id, Archive state) const;
 
@@ -44,7 +42,6 @@ class UnitStore {
   [[nodiscard]] std::filesystem::path unfinished_path(const std::string& id) const;
 
   std::filesystem::path folder_;
-  std::string device_;
   std::set<std::filesystem::path> unfinished_;  ///< As load() found them.
   UnitResults waiting_;
   UnitResults last_units_;

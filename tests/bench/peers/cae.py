@@ -131,19 +131,16 @@ def main() -> None:
     p.add_argument("--logit-lr", type=float, default=0, help="separate learning rate for the selector")
     p.add_argument("--stop-after", type=int, default=0, help="run only this many epochs of the schedule")
     p.add_argument("--rank", type=int, default=0, help="reconstruct this many principal components instead")
-    p.add_argument("--device", default="cpu")
     p.add_argument("--compile", action="store_true", help="use torch.compile")
     p.add_argument("--baselines", action="store_true", help="also judge cheap selectors (d x d memory)")
     a = p.parse_args()
     torch.set_flush_denormal(True)
     torch.set_num_threads(a.threads)
-    torch.set_default_device(a.device)
-    torch.set_float32_matmul_precision("highest" if a.device == "cpu" else "high")
     threadpool_limits(a.threads)
     torch.manual_seed(a.seed)
     fit, held, y = load(a)
-    logits, seconds, loss = train(torch.as_tensor(fit), a)
-    picks = logits.argmax(1).cpu().numpy()
+    logits, seconds, loss = train(torch.from_numpy(fit), a)
+    picks = logits.argmax(1).numpy()
     out = {
         "train_shape": fit.shape,
         "epochs_run": len(seconds),

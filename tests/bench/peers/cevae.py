@@ -158,7 +158,6 @@ def main() -> None:
     parser.add_argument("--process", default="dna_replication", help="column of --activity")
     parser.add_argument("--gene", default="TP53")
     parser.add_argument("--encoder", choices=["observed", "sampled"], default="observed")
-    parser.add_argument("--device", default="cpu")
     parser.add_argument("--compile", action="store_true")
     for name, default in dict(threads=1, epochs=100, batch=100, seed=0, patience=0).items():
         parser.add_argument(f"--{name}", type=int, default=default, help="default %(default)s")
@@ -166,8 +165,6 @@ def main() -> None:
     if args.mutations and not args.activity:
         parser.error("--mutations needs --activity")
     torch.set_num_threads(args.threads)
-    torch.set_default_device(args.device)
-    torch.set_float32_matmul_precision("highest" if args.device == "cpu" else "high")
     torch.set_flush_denormal(True)
     x, m, y, *truth = load(args)
     effects, report = fit(x, m, y, args)

@@ -58,7 +58,7 @@ def scores(logit: Tensor, y: Tensor) -> dict[str, float]:
     """Mean CEL; tie-aware AUROC and average precision, averaged over two-class columns."""
     cel = F.binary_cross_entropy_with_logits(logit.double(), y.double()).item()
     keep = y.amin(0) < y.amax(0)
-    s, t = logit.T[keep].cpu().numpy(), y.T[keep].cpu().numpy() > 0
+    s, t = logit.T[keep].numpy(), y.T[keep].numpy() > 0
     n, pos = t.shape[1], t.sum(1)
     auroc = ((rankdata(s, axis=1) * t).sum(1) - pos * (pos + 1) / 2) / (pos * (n - pos))
     called = rankdata(-s, "max", axis=1)
@@ -78,7 +78,6 @@ def arguments() -> argparse.Namespace:
     p.add_argument("--fold", type=int, choices=range(10), default=0)
     for name, default in dict(threads=1, epochs=303, warmup=2, hidden=50, batch=135, lr=1e-3, l1=5e-6, seed=0).items():
         p.add_argument(f"--{name}", type=type(default), default=default, help=f"default {default}")
-    p.add_argument("--device", default="cpu")
     p.add_argument("--compile", action="store_true", help="torch.compile the loss (needs a C++ compiler)")
     p.add_argument("--save", metavar="NPZ", help="write weights, validation rows and their logits")
     args = p.parse_args()
@@ -92,8 +91,6 @@ def arguments() -> argparse.Namespace:
 def main() -> None:
     args = arguments()
     torch.set_num_threads(args.threads)
-    torch.set_default_device(args.device)
-    torch.set_float32_matmul_precision("highest" if args.device == "cpu" else "high")
     torch.set_flush_denormal(True)
     torch.manual_seed(args.seed)
     rng = np.random.default_rng(args.seed)
@@ -103,7 +100,7 @@ def main() -> None:
         sga, deg = (pd.read_csv(path, sep="\t", index_col=0) for path in (args.sga, args.deg))
         data = sga.to_numpy(), deg.loc[sga.index].to_numpy()
     x, y = (torch.tensor(np.ascontiguousarray(m), dtype=torch.float32) for m in data)
-    folds = list(torch.as_tensor(rng.permutation(len(x))).tensor_split(10))
+    folds = list(torch.from_numpy(rng.permutation(len(x))).tensor_split(10))
     val, train = folds.pop(args.fold), torch.cat(folds)
     batch = min(args.batch, len(train))
 
