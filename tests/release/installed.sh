@@ -18,7 +18,7 @@ for tool in oncoloom-{rinn,vnn,cevae,cae,loa,prep,stats}; do
     man --warnings -M "$prefix/share/man" "$tool-$command" >page 2>warnings
     [[ ! -s warnings ]] || fail "$tool-$command: $(cat warnings)"
     for flag in $($tool "$command" --help | cut -c -30 | grep -oE -- '--[a-z0-9]+' | sort -u); do
-      grep -q -- "^       \(-., \)\?$flag" page || fail "$flag is not in the page of $tool $command"
+      grep -q -- "^       \(-[^ ]*, \)\?$flag" page || fail "$flag is not in the page of $tool $command"
     done
   done
 done
