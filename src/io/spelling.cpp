@@ -82,7 +82,7 @@ char* spell_exactly(char* out, double value) {
     const auto digits = static_cast<std::uint64_t>(millionths);
     return spell_fixed(out, value < 0, digits / 1000000, digits % 1000000 * powers_of_ten[10]);
   }
-  if (!(size >= 1e-3 && size < 1e15)) return spell_any(out, value);
+  if (size < 1e-3 || size >= 1e15 || std::isnan(size)) return spell_any(out, value);
   // In this range fmt writes the same as to_chars(), sooner.
   return size == rounded(size) ? spell(out, static_cast<std::int64_t>(value))
                                : fmt::format_to(out, FMT_COMPILE("{}"), value);
