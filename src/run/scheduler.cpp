@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <mutex>
 
@@ -89,17 +90,17 @@ class UnitMonitor : public Stage {
   void progress(std::string_view /*task*/, double fraction) override {
     // Steps can take microseconds, so most calls must not touch the shared lock.
     const Clock::time_point now = Clock::now();
-    if (fraction < 1 && now - reported_at_ < std::chrono::milliseconds(20)) return;
+    if (fraction < 1 && now - reported_at_.load() < std::chrono::milliseconds(20)) return;
     reported_at_ = now;
-    board_.advance(fraction - std::exchange(reported_, fraction));
+    board_.advance(fraction - reported_.exchange(fraction));
   }
   Archive* saved_state() override { return board_.keeps() ? &saved_ : nullptr; }
 
  private:
   Board& board_;
   Archive saved_;
-  double reported_ = 0;
-  Clock::time_point reported_at_;
+  std::atomic<double> reported_ = 0;
+  std::atomic<Clock::time_point> reported_at_;
 };
 
 }  // namespace
